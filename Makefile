@@ -1,0 +1,87 @@
+# make            build into build/bin, usable in place
+# make setup      install the missing Debian packages
+# make demo | test | sanitize | lint | bench | install [PREFIX=...]
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wstrict-prototypes \
+	-Wmissing-prototypes -Wold-style-definition -Wimplicit-fallthrough -Wno-missing-field-initializers \
+	-Wno-format-truncation $(WERROR)
+PACKAGES := glib-2.0 msgpack sqlite3 libprotobuf-c libisal libzstd libxxhash hwloc libdw libelf \
+	cairo libmicrohttpd ncursesw
+# Deferred, so that `make setup all` asks only once the packages are there.
+PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES))))$(PACKAGE_FLAGS)
+SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DXT_VERSION='"$(VERSION)"' -Ilib -Iformats \
+	-isystem $(BUILD)/gen $(PACKAGE_FLAGS) $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -ftree-vectorize $(CFLAGS) $(SANITIZE) -MMD -MP
+# With one archive and --as-needed, an executable links only what it uses.
+LIBRARIES = -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lcsv -liberty -lm -pthread
+LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
+
+SOURCES := $(filter-out lib/probe/%,$(shell find lib formats -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+ARCHIVE := $(BUILD)/libxtop.a
+PROGRAMS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c)) $(BUILD)/bin/xtop
+PIPELINES := $(patsubst pipelines/%,$(BUILD)/libexec/xtop/%,$(wildcard pipelines/*))
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all setup install uninstall clean
+
+# A folder with more to build has a rules.mk, which adds to OBJECTS and to these.
+GENERATED :=    # headers that must exist before anything compiles
+PRODUCTS :=     # what `all` builds besides the programs
+TEST_HELPERS := # what the tests need besides that
+include $(sort $(shell find lib formats tests -name rules.mk))
+
+all: $(PROGRAMS) $(PIPELINES) $(PRODUCTS)
+
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+setup:
+	.ci/install-packages packages.txt
+
+$(BUILD)/obj/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(ARCHIVE): $(OBJECTS)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/bin/xtop-%: $(BUILD)/obj/cmd/xtop-%.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/bin/xtop: cmd/xtop Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+	chmod +x $@
+
+$(BUILD)/libexec/xtop/%: pipelines/%
+	install -D -m $(if $(suffix $<),644,755) $< $@
+
+# build/ is laid out like a prefix, and everything finds the rest by relative paths.
+INSTALLED = $(patsubst $(BUILD)/%,%,$(PROGRAMS) $(PIPELINES) $(PRODUCTS))
+PAGES := $(notdir $(wildcard man/*.[1-8]))
+page_path = share/man/man$(subst .,,$(suffix $(1)))/$(1)
+
+install: all
+	mkdir -p "$(DESTDIR)$(PREFIX)"
+	cd $(BUILD) && cp --parents --no-dereference --remove-destination $(INSTALLED) \
+		"$(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)"
+	$(foreach page,$(PAGES),install -D -m 644 man/$(page) "$(DESTDIR)$(PREFIX)/$(call page_path,$(page))" &&) true
+
+uninstall:
+	cd "$(DESTDIR)$(PREFIX)" && rm -f $(INSTALLED) $(foreach page,$(PAGES),$(call page_path,$(page)))
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,60 @@
+#include "base/text.h"
+
+#include <stdbool.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static bool reorders_text(gunichar c)
+{
+	return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+void xt_append_printable(GString *out, const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+		gunichar c = g_utf8_get_char(at);
+		if (g_unichar_iscntrl(c))
+			g_string_append_printf(out, "\\x%02x", c);
+		else if (reorders_text(c))
+			g_string_append_printf(out, "\\u%04x", c);
+		else
+			g_string_append_unichar(out, c);
+	}
+}
+
+static size_t cells_of(const char *at)
+{
+	gunichar c = g_utf8_get_char(at);
+	if (g_unichar_iszerowidth(c))
+		return 0;
+	return g_unichar_iswide(c) ? 2 : 1;
+}
+
+size_t xt_text_cells(const char *printable)
+{
+	size_t cells = 0;
+	for (const char *at = printable; *at; at = g_utf8_next_char(at))
+		cells += cells_of(at);
+	return cells;
+}
+
+char *xt_printable(const char *text, size_t cells)
+{
+	GString *out = g_string_new(NULL);
+	xt_append_printable(out, text);
+	if (xt_text_cells(out->str) > cells) {
+		const char *at = out->str;
+		for (size_t used = strlen("..."); (used += cells_of(at)) <= cells;)
+			at = g_utf8_next_char(at);
+		g_string_truncate(out, (size_t)(at - out->str));
+		g_string_append(out, "...");
+	}
+	return g_string_free(out, FALSE);
+}
+
+size_t xt_terminal_cells(void)
+{
+	struct winsize size;
+	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}

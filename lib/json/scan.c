@@ -1,0 +1,185 @@
+#include "json/scan.h"
+
+static bool stop(struct xt_json *json)
+{
+	if (json->state == XT_JSON_FINE)
+		json->state = json->at >= json->end ? XT_JSON_CUT : XT_JSON_MALFORMED;
+	return false;
+}
+
+char xt_json_peek(struct xt_json *json)
+{
+	const char *at = json->at;
+	while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r')
+		at++;
+	json->at = at;
+	return *at;
+}
+
+static bool take(struct xt_json *json, char expected)
+{
+	if (xt_json_peek(json) != expected)
+		return stop(json);
+	json->at++;
+	return true;
+}
+
+bool xt_json_enter(struct xt_json *json, char bracket)
+{
+	json->after_value = false;
+	return take(json, bracket);
+}
+
+static bool take_string(struct xt_json *json, struct xt_json_value *value)
+{
+	if (!take(json, '"'))
+		return false;
+	*value = (struct xt_json_value){.text = json->at, .type = XT_JSON_STRING};
+	const char *at = json->at;
+	while (*(at += strcspn(at, "\"\\")) != '"') {
+		value->escaped |= *at == '\\';
+		at += *at == '\\' ? 2 : 1;
+		if (at >= json->end) {
+			json->at = json->end;
+			return stop(json);
+		}
+	}
+	value->length = (size_t)(at - value->text);
+	json->at = at + 1;
+	return true;
+}
+
+static bool take_word(struct xt_json *json, struct xt_json_value *value)
+{
+	const char *at = json->at;
+	while (g_ascii_isalnum(*at) || *at == '.' || *at == '-' || *at == '+')
+		at++;
+	*value = (struct xt_json_value){json->at, (size_t)(at - json->at), XT_JSON_NUMBER, false};
+	if (xt_json_is(value, "null"))
+		value->type = XT_JSON_NULL;
+	else if (xt_json_is(value, "true") || xt_json_is(value, "false"))
+		value->type = XT_JSON_BOOL;
+	json->at = at;
+	return value->length > 0 || stop(json);
+}
+
+/* True if another item follows, false after the closing bracket. */
+static bool next_item(struct xt_json *json, char closing)
+{
+	if (json->state != XT_JSON_FINE)
+		return false;
+	if (json->after_value && xt_json_peek(json) != closing && !take(json, ','))
+		return false;
+	json->after_value = xt_json_peek(json) == closing;
+	json->at += json->after_value;
+	return !json->after_value;
+}
+
+bool xt_json_member(struct xt_json *json, struct xt_json_value *key)
+{
+	return next_item(json, '}') && take_string(json, key) && take(json, ':');
+}
+
+bool xt_json_element(struct xt_json *json)
+{
+	return next_item(json, ']');
+}
+
+static bool take_value(struct xt_json *json, struct xt_json_value *value, int depth);
+
+static bool take_nested(struct xt_json *json, struct xt_json_value *value, int depth)
+{
+	bool object = *json->at == '{';
+	*value = (struct xt_json_value){.text = json->at,
+					.type = object ? XT_JSON_OBJECT : XT_JSON_ARRAY};
+	if (depth == XT_JSON_DEEPEST) {
+		json->state = XT_JSON_TOO_DEEP;
+		return false;
+	}
+	struct xt_json_value inner;
+	xt_json_enter(json, *json->at);
+	while (object ? xt_json_member(json, &inner) : xt_json_element(json))
+		take_value(json, &inner, depth + 1);
+	value->length = (size_t)(json->at - value->text);
+	return json->state == XT_JSON_FINE;
+}
+
+static bool take_value(struct xt_json *json, struct xt_json_value *value, int depth)
+{
+	char first = xt_json_peek(json);
+	if (first == '{' || first == '[')
+		return take_nested(json, value, depth);
+	json->after_value = true;
+	return first == '"' ? take_string(json, value) : take_word(json, value);
+}
+
+bool xt_json_value(struct xt_json *json, struct xt_json_value *value)
+{
+	return take_value(json, value, 0);
+}
+
+/* The number in a \uXXXX at `at`, or -1. */
+static int32_t code_unit(const char *at, const char *end)
+{
+	if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
+		return -1;
+	int32_t unit = 0;
+	for (int digit = 2; digit < 6; digit++) {
+		if (!g_ascii_isxdigit(at[digit]))
+			return -1;
+		unit = unit * 16 + g_ascii_xdigit_value(at[digit]);
+	}
+	return unit;
+}
+
+static const char *append_escape(GString *out, const char *at, const char *end)
+{
+	static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+	int32_t unit = code_unit(at, end);
+	if (unit < 0) {
+		const char *letter = memchr(letters, at[1], sizeof letters - 1);
+		/* Any other backslash is a Windows path that nobody escaped. */
+		g_string_append_c(out, letter ? meanings[letter - letters] : '\\');
+		return at + (letter ? 2 : 1);
+	}
+	int32_t low = code_unit(at + 6, end);
+	if (unit >> 10 == 0xd800 >> 10 && low >= 0xdc00 && low <= 0xdfff) {
+		unit = 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
+		at += 6;
+	}
+	g_string_append_unichar(out, unit && g_unichar_validate((gunichar)unit) ? (gunichar)unit
+										: 0xfffd);
+	return at + 6;
+}
+
+struct xt_json_value xt_json_unescape(const struct xt_json_value *value, GString *scratch)
+{
+	if (!value->escaped)
+		return *value;
+	g_string_truncate(scratch, 0);
+	const char *at = value->text, *end = at + value->length;
+	for (const char *escape; (escape = memchr(at, '\\', (size_t)(end - at)));) {
+		g_string_append_len(scratch, at, escape - at);
+		at = append_escape(scratch, escape, end);
+	}
+	g_string_append_len(scratch, at, end - at);
+	return (struct xt_json_value){scratch->str, scratch->len, XT_JSON_STRING, false};
+}
+
+static bool key_is(const struct xt_json_value *key, const char *name)
+{
+	g_autoptr(GString) scratch = key->escaped ? g_string_new(NULL) : NULL;
+	struct xt_json_value plain = xt_json_unescape(key, scratch);
+	return xt_json_is(&plain, name);
+}
+
+bool xt_json_find(const char *object, const char *name, struct xt_json_value *value)
+{
+	struct xt_json json = xt_json_of(object, strlen(object));
+	struct xt_json_value key;
+	if (xt_json_enter(&json, '{'))
+		while (xt_json_member(&json, &key) && xt_json_value(&json, value))
+			if (key_is(&key, name))
+				return true;
+	return false;
+}

@@ -1,0 +1,81 @@
+/* The external sort agrees with a plain stable sort, whatever the budget. */
+#include <glib.h>
+
+#include "base/sort.h"
+
+struct item {
+	int64_t key;
+	uint32_t tie, order, size;
+};
+
+static int by_key_then_tie(const void *a, const void *b)
+{
+	const struct item *first = a, *second = b;
+	if (first->key != second->key)
+		return first->key < second->key ? -1 : 1;
+	return (int)first->tie - (int)second->tie;
+}
+
+static struct item item_in(const struct xt_record *record)
+{
+	struct item item;
+	memcpy(&item, record->bytes, sizeof item);
+	return item;
+}
+
+static int by_tie(const struct xt_record *a, const struct xt_record *b, G_GNUC_UNUSED void *context)
+{
+	return (int)item_in(a).tie - (int)item_in(b).tie;
+}
+
+static int64_t random_key(GRand *dice)
+{
+	static const int64_t extremes[] = {INT64_MIN, INT64_MAX, 0, -1};
+	if (g_rand_int_range(dice, 0, 100) == 0)
+		return extremes[g_rand_int_range(dice, 0, G_N_ELEMENTS(extremes))];
+	return (int64_t)g_rand_int_range(dice, -500, 500) * 1000003;
+}
+
+static void sorts_like_the_reference(const void *budget)
+{
+	static char padded[20000];
+	g_autoptr(GRand) dice = g_rand_new_with_seed(7);
+	g_autoptr(GArray) expected = g_array_new(FALSE, FALSE, sizeof(struct item));
+	struct xt_error err = {0};
+	struct xt_sorter *sorter = xt_sorter_open(GPOINTER_TO_SIZE(budget), &err);
+	xt_sorter_break_ties(sorter, by_tie, NULL);
+	for (uint32_t order = 0; order < 50000; order++) {
+		struct item item = {random_key(dice), g_rand_int(dice) % 3, order,
+				    order % 5000 ? sizeof item : sizeof padded};
+		memcpy(padded, &item, sizeof item);
+		xt_sorter_add(sorter, item.key, padded, item.size);
+		g_array_append_val(expected, item);
+	}
+	g_array_sort(expected, by_key_then_tie);
+	for (int pass = 0; pass < 2; pass++) {
+		for (guint at = 0; at < expected->len; at++) {
+			const struct xt_record *record = xt_sorter_next(sorter);
+			struct item want = g_array_index(expected, struct item, at);
+			g_assert_nonnull(record);
+			g_assert_cmpint(record->key, ==, want.key);
+			g_assert_cmpuint(record->size, ==, want.size);
+			g_assert_cmpuint(item_in(record).order, ==, want.order);
+		}
+		g_assert_null(xt_sorter_next(sorter));
+		xt_sorter_rewind(sorter);
+	}
+	g_assert_false(xt_failed(&err));
+	xt_sorter_close(sorter);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_data_func("/sort/in-memory", GSIZE_TO_POINTER(64 << 20),
+			     sorts_like_the_reference);
+	g_test_add_data_func("/sort/one-merge", GSIZE_TO_POINTER(256 << 10),
+			     sorts_like_the_reference);
+	g_test_add_data_func("/sort/merges-of-merges", GSIZE_TO_POINTER(4 << 10),
+			     sorts_like_the_reference);
+	return g_test_run();
+}
