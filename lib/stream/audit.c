@@ -1,0 +1,37 @@
+#include "stream/audit.h"
+
+#include "stream/task.h"
+
+static const char reversed_kind[] = "reversed_task", early_kind[] = "clocks_disagree";
+
+static void audit_tasks(struct xt_warnings *warnings, const struct xt_batch *tasks)
+{
+	int64_t reversed = 0, early = 0;
+	for (size_t row = 0; row < tasks->rows; row++) {
+		reversed += xt_task_is_reversed(xt_task_times(tasks, row));
+		early += xt_task_starts_early(xt_task_times(tasks, row));
+	}
+	xt_warn(warnings, reversed_kind, reversed,
+		"tasks end before they begin, and are left out of the figures");
+	xt_warn(warnings, early_kind, early,
+		"tasks start before their dispatch, so the host and device clocks disagree; they "
+		"have no host span or overhead");
+}
+
+static void drop_stored_counts(struct xt_batch *stored)
+{
+	g_autofree bool *keep = g_new(bool, stored->rows);
+	for (size_t row = 0; row < stored->rows; row++) {
+		const char *kind = xt_text(stored, XT_WARNING_KIND, row);
+		keep[row] = g_strcmp0(kind, reversed_kind) != 0 && g_strcmp0(kind, early_kind) != 0;
+	}
+	xt_batch_keep(stored, keep);
+}
+
+void xt_audit(struct xt_warnings *warnings, struct xt_batch *batch)
+{
+	if (batch->table == &xt_task_table)
+		audit_tasks(warnings, batch);
+	else if (batch->table == &xt_warning_table)
+		drop_stored_counts(batch);
+}

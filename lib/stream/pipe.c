@@ -1,0 +1,173 @@
+#include "stream/pipe.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "stream/builder.h"
+#include "stream/reader.h"
+#include "stream/writer.h"
+
+bool xt_pipe_strict, xt_pipe_results_only;
+
+char *xt_file_identity(const struct stat *status)
+{
+	/* With the time, because a saved stream outlives its input, and inodes are reused. */
+	g_autofree char *facts = g_strdup_printf(
+		"%ju %ju %jd %ld", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino,
+		(intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+	return g_compute_checksum_for_string(G_CHECKSUM_MD5, facts, -1);
+}
+
+static void put(struct xt_sink *sink, struct xt_batch *batch)
+{
+	struct xt_pipe *pipe = (struct xt_pipe *)sink;
+	if (!(xt_pipe_results_only && batch->table && batch->table->holds_events))
+		xt_put(xt_writer_sink(pipe->writer), batch);
+}
+
+static void flush(void *context)
+{
+	struct xt_pipe *pipe = context;
+	if (pipe->writer)
+		xt_writer_flush(pipe->writer);
+	for (guint at = 0; at < pipe->outputs->len; at++)
+		xt_output_flush(pipe->outputs->pdata[at]);
+}
+
+struct xt_pipe *xt_pipe_sink(void)
+{
+	if (isatty(STDIN_FILENO))
+		xt_die_usage("expected a stream on standard input, as from 'xtop-read FILE |'");
+	struct xt_pipe *pipe = g_new0(struct xt_pipe, 1);
+	pipe->name = g_strdup("profile");
+	pipe->input = xt_input_open("-", &pipe->err);
+	pipe->reader = xt_reader_open(pipe->input);
+	pipe->outputs = g_ptr_array_new();
+	pipe->input_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_hash_table_add(pipe->input_files, xt_file_identity(&pipe->input->status));
+	xt_reader_on_wait(pipe->reader, flush, pipe);
+	return pipe;
+}
+
+struct xt_pipe *xt_pipe_filter(void)
+{
+	if (isatty(STDOUT_FILENO))
+		xt_die_usage("will not write a binary stream to a terminal; add '| xtop-jsonl' to "
+			     "read it");
+	struct xt_pipe *pipe = xt_pipe_sink();
+	pipe->out.put = put;
+	pipe->writer = xt_writer_open(STDOUT_FILENO, "standard output", &pipe->err);
+	return pipe;
+}
+
+static void release_end(struct xt_pipe *pipe)
+{
+	if (pipe->holds_end && pipe->writer)
+		xt_put_mark(&pipe->out, &xt_end_table);
+	pipe->holds_end = false;
+}
+
+static void begin_profile(struct xt_pipe *pipe, struct xt_batch *header)
+{
+	const char *name = xt_text(header, XT_HEADER_NAME, 0),
+		   *inputs = xt_text(header, XT_HEADER_INPUTS, 0);
+	g_free(pipe->name);
+	pipe->name = g_strdelimit(g_strdup(name && *name ? name : "profile"), "/", '_');
+	pipe->several_profiles |= ++pipe->profiles > 1 || xt_int(header, XT_HEADER_PROFILES, 0) > 1;
+	g_autofree char **identities = g_strsplit(inputs ? inputs : "", " ", -1);
+	for (char **identity = identities; *identity; identity++)
+		g_hash_table_add(pipe->input_files, *identity);
+
+	release_end(pipe);
+	if (pipe->writer)
+		xt_put(&pipe->out, header);
+	if (pipe->on_profile_begin)
+		pipe->on_profile_begin(pipe, pipe->context);
+}
+
+struct xt_batch *xt_pipe_next(struct xt_pipe *pipe)
+{
+	for (struct xt_batch *batch; (batch = xt_reader_next(pipe->reader));) {
+		if (batch->table == &xt_header_table) {
+			begin_profile(pipe, batch);
+		} else if (batch->table == &xt_end_table) {
+			pipe->holds_end = true;
+			if (pipe->on_profile_end)
+				pipe->on_profile_end(pipe, pipe->context);
+		} else if (batch->rows) {
+			if (!pipe->writer && batch->table == &xt_warning_table)
+				xt_warnings_gather(&pipe->warnings, batch);
+			return batch;
+		}
+	}
+	return NULL;
+}
+
+static void protect_inputs(struct xt_pipe *pipe, const struct xt_output *output)
+{
+	struct stat status;
+	if (!output->target || stat(output->target, &status) != 0)
+		return;
+	g_autofree char *identity = xt_file_identity(&status);
+	if (g_hash_table_contains(pipe->input_files, identity))
+		xt_fail(&pipe->err, "will not overwrite the input '%s'; choose another name",
+			output->path);
+}
+
+struct xt_output *xt_pipe_output(struct xt_pipe *pipe, const char *path, enum xt_output_kind kind)
+{
+	struct xt_output *output = xt_pipe_ok(pipe) ? xt_output_open(path, kind, &pipe->err) : NULL;
+	if (output) {
+		g_ptr_array_add(pipe->outputs, output);
+		protect_inputs(pipe, output);
+	}
+	return xt_pipe_ok(pipe) ? output : NULL;
+}
+
+bool xt_pipe_close_outputs(struct xt_pipe *pipe)
+{
+	/* First all that can fail, so that a set of files appears together or not at all. */
+	flush(pipe);
+	for (guint at = 0; at < pipe->outputs->len; at++)
+		protect_inputs(pipe, pipe->outputs->pdata[at]);
+	for (guint at = 0; at < pipe->outputs->len; at++)
+		xt_output_close(pipe->outputs->pdata[at]);
+	g_ptr_array_set_size(pipe->outputs, 0);
+	return xt_pipe_ok(pipe);
+}
+
+void xt_print_warnings(const struct xt_warnings *warnings)
+{
+	for (size_t at = 0; at < warnings->count; at++)
+		xt_say("warning: %s (%s: %s)", warnings->list[at].message, warnings->list[at].kind,
+		       xt_show_count(warnings->list[at].count).text);
+}
+
+int xt_pipe_finish(struct xt_pipe *pipe)
+{
+	xt_pipe_close_outputs(pipe);
+	if (pipe->writer) {
+		xt_warnings_put(&pipe->warnings, &pipe->out);
+		release_end(pipe);
+		xt_writer_flush(pipe->writer);
+	} else if (xt_pipe_ok(pipe)) {
+		xt_print_warnings(&pipe->warnings);
+		if (xt_pipe_strict && pipe->warnings.count)
+			xt_fail_silently(&pipe->err);
+	}
+	int status = xt_cli_finish(&pipe->err);
+	if (pipe->writer && status != XT_SUCCESS) {
+		signal(SIGPIPE, SIG_IGN); /* The status is the cause's, whoever has gone. */
+		xt_put_mark(&pipe->out, &xt_abort_table);
+	}
+	xt_writer_close(pipe->writer);
+	xt_reader_close(pipe->reader);
+	xt_input_close(pipe->input);
+	xt_warnings_clear(&pipe->warnings);
+	g_hash_table_unref(pipe->input_files);
+	g_ptr_array_unref(pipe->outputs);
+	g_free(pipe->name);
+	g_free(pipe);
+	return status;
+}

@@ -1,0 +1,26 @@
+/* The part of a profile that a pipeline asked for: tables and columns, filters, a window. */
+#pragma once
+#include "base/instants.h"
+#include "stream/filter.h"
+#include "stream/window.h"
+
+struct xt_selection {
+	GHashTable *tables;		/* name to a mask of columns; NULL for everything */
+	struct xt_filter *filter;	/* may be NULL */
+	const struct xt_window *window; /* may be NULL */
+	/* If given, a span around one of these times is kept, whatever the filter and window. */
+	const struct xt_instants *dispatches;
+};
+
+/* Adds `TABLE[.FIELD],...` to `tables`. `*` is every table outside the schema. */
+bool xt_selection_add(struct xt_selection *selection, const char *list, struct xt_error *err);
+
+/* What a source must make: what was asked for, and what it takes to choose the rows. */
+bool xt_selection_needs_table(const struct xt_selection *selection, const char *type);
+uint64_t xt_selection_needs(const struct xt_selection *selection, const struct xt_table *table);
+bool xt_selection_may_skip(const struct xt_selection *selection, const struct xt_table *table,
+			   int64_t least_ns, int64_t greatest_ns);
+
+void xt_selection_drop_rows(const struct xt_selection *selection, struct xt_batch *batch);
+/* Drops the columns, or the whole batch, that nobody asked for. */
+void xt_selection_project(const struct xt_selection *selection, struct xt_batch *batch);

@@ -1,0 +1,29 @@
+/* One cell of any type, for code that handles every table alike. */
+#pragma once
+#include <stdint.h>
+
+#include "stream/schema.h"
+
+struct xt_value {
+	enum xt_type type; /* XT_NONE if unknown */
+	union {
+		int64_t integer; /* also a bool */
+		double real;
+		struct {
+			const char *text;
+			size_t length;
+		};
+	};
+};
+
+/* An integer if the text spells one that fits, else a real, else unknown. */
+struct xt_value xt_parse_number(const char *text, size_t length);
+
+/* The same value as another type; unknown if it has no such form. Scratch holds new text. */
+struct xt_value xt_value_as(struct xt_value value, enum xt_type type, GString *scratch);
+
+/* Appends nothing for unknown, and text as it is. */
+void xt_append_value(GString *out, struct xt_value value);
+
+/* Orders unknown, then numbers, then text by its bytes. */
+int xt_value_compare(struct xt_value a, struct xt_value b);

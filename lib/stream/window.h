@@ -1,0 +1,28 @@
+/* Cutting a profile by time or by step. Rows that overlap the window are kept whole. */
+#pragma once
+#include "stream/batch.h"
+
+/* The first and last time in a row of an event table; null if it has none. */
+struct xt_extent {
+	int64_t first, last;
+};
+
+struct xt_extent xt_row_extent(const struct xt_batch *batch, size_t row);
+
+struct xt_step_range {
+	int64_t begin, end;
+	int64_t device; /* null if the step is marked on the host */
+};
+
+struct xt_window {
+	int64_t from, to; /* [from, to) on the profile's clock; null for no bound */
+	int64_t step; /* null for any; else tasks must belong to it, and other rows overlap it */
+	GArray *step_ranges;
+};
+
+/* A bit for each of the table's columns that a window reads. */
+uint64_t xt_window_needs(const struct xt_table *table);
+/* True if no row with all its times in [least, greatest] would be kept. */
+bool xt_window_misses(const struct xt_window *window, int64_t least, int64_t greatest);
+/* Clears the flag of each row outside the window. */
+void xt_window_mark(const struct xt_window *window, const struct xt_batch *batch, bool *keep);

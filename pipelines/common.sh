@@ -1,0 +1,137 @@
+# shellcheck shell=bash
+# What every pipeline shares: it splits the options, hands them unchecked to the stage that
+# owns them, runs or prints the stages, and picks the status.
+#
+#   route sort --sort= --limit=   # these go to the array `sort`; "=" marks one with a value
+#   parse "$@"                    # fills the arrays, and `operands`
+#   read_stage task,device        # xtop-read, with the inputs and the common selection
+#   stage xtop-sort task "${sort[@]}"
+#   run_stages
+#
+# The comment at the top of a pipeline is its --help.
+set -u # Not -e: the statuses are read below.
+
+declare -A owner_of=()
+declare -a operands=() stages=()
+command_name=${0##*/}
+reads_profiles=1  # A pipeline that records clears this, before parse,
+takes_command=    # and may set this, so that options end at the first operand.
+
+misuse() {
+	printf "xtop %s: %s; see 'xtop %s --help'\n" "$command_name" "${1//[[:cntrl:]]/?}" "$command_name" >&2
+	exit 2
+}
+
+route() {
+	local array=$1 option
+	shift
+	declare -ga "$array"
+	for option; do owner_of[$option]=$array; done
+}
+
+hand_over() {
+	local -n array=$1
+	array+=("${@:2}")
+}
+
+show_help() {
+	sed -n '2,/^[^#]/{/^# shellcheck/d;s/^# \{0,1\}//p}' "$0"
+	[[ -z $reads_profiles ]] || cat <<-'END'
+
+		INPUT is a profile in any known format, a directory, or - for standard input.
+		  --filter EXPR        keep the rows that match, as in 'active>2ms'; repeatable
+		  --from T, --to T     cut a window, counted from the profile's start
+		  --step N             cut out one step
+		  --memory SIZE        what a stage may hold before it spills (64M)
+		  --strict             exit 1 if there is any warning
+	END
+	exit
+}
+
+# `selection` goes to xtop-read; `strict` must go to the last stage.
+parse() {
+	local word
+	if [[ -n $reads_profiles ]]; then
+		route selection --filter= --from= --to= --step= -q --quiet \
+			--sysroot= --kallsyms= --app-path= --lib-paths= --debug-paths=
+		route strict --strict
+		route memory --memory=
+	fi
+	while (($#)); do
+		word=$1
+		shift
+		if [[ $word == -- ]]; then
+			break
+		elif [[ $word == --help || $word == -h ]]; then
+			show_help
+		elif [[ $word != -?* ]]; then
+			operands+=("$word")
+			[[ -z $takes_command ]] || break
+		elif [[ $word == --*=* && -n ${owner_of[${word%%=*}=]-}${owner_of[${word%%=*}]-} ]]; then
+			hand_over "${owner_of[${word%%=*}=]-${owner_of[${word%%=*}]}}" "$word"
+		elif [[ -n ${owner_of[$word]-} && $word != *= ]]; then
+			hand_over "${owner_of[$word]}" "$word"
+		elif [[ -n ${owner_of[$word=]-} ]]; then
+			(($#)) || misuse "option '$word' needs a value"
+			hand_over "${owner_of[$word=]}" "$word" "$1"
+			shift
+		elif [[ $word != --* && -n ${owner_of[${word:0:2}=]-} ]]; then
+			hand_over "${owner_of[${word:0:2}=]}" "${word:0:2}" "${word:2}"
+		else
+			misuse "unknown option '$word'"
+		fi
+	done
+	operands+=("$@")
+	[[ -z ${memory[*]-} ]] || export XTOP_MEMORY=${memory[-1]#--memory=}
+}
+
+# Quoted as a user would type it, and safe to hand to eval.
+quoted() {
+	local word
+	REPLY=
+	for word; do
+		if [[ $word == *[[:cntrl:]\']* ]]; then
+			printf -v word %q "$word"
+		elif [[ -z $word || $word == *[^[:alnum:]_,./:=@%+-]* ]]; then
+			word="'$word'"
+		fi
+		REPLY+=${REPLY:+ }$word
+	done
+}
+
+stage() {
+	quoted "$@"
+	stages+=("$REPLY")
+}
+
+# read_stage TABLES [OPTION...]; no TABLES means all of them.
+read_stage() {
+	local dashes=()
+	[[ " ${operands[*]}" != *' -'[^\ ]* ]] || dashes=(--)
+	stage xtop-read ${1:+--only "$1"} "${@:2}" "${selection[@]}" "${dashes[@]}" "${operands[@]}"
+}
+
+# Sets `pipeline` to the stages as one command line.
+join_stages() {
+	printf -v pipeline '%s | ' "${stages[@]}"
+	pipeline=${pipeline% | }
+}
+
+# A failure kills earlier stages (141) and cuts off later ones, so pipefail would blame the
+# last victim. The cause is the leftmost other status.
+first_failure() {
+	local status
+	for status; do ((status == 0 || status == 141)) || break; done
+	return "$status"
+}
+
+run_stages() {
+	join_stages
+	if [[ -n ${XTOP_EXPLAIN-} ]]; then
+		printf '%s\n' "$pipeline"
+		exit
+	fi
+	PATH=$XTOP_BIN:$PATH
+	eval "$pipeline; first_failure \"\${PIPESTATUS[@]}\""
+	exit
+}
