@@ -1,0 +1,66 @@
+/* Where one device's time went. Feed it the device's spans in launch order, and cut wherever a
+ * window ends. Memory is constant, and a span that crosses a cut counts on both sides:
+ *
+ *	struct xt_breakdown_sweep sweep = xt_breakdown_sweep();
+ *	(add the spans launched before `begin`)   xt_breakdown_cut(&sweep, begin);
+ *	(add the spans launched before `end`)     window = xt_breakdown_cut(&sweep, end);
+ */
+#pragma once
+#include "stream/builder.h"
+
+enum xt_work { XT_WORK_COMPUTE, XT_WORK_COMMUNICATION, XT_WORK_MEMORY };
+
+/* From the task's `kind`; compute if it has none. */
+enum xt_work xt_task_work(const struct xt_batch *tasks, size_t row);
+/* True for a span that is no task, but occupies its device as XT_WORK_COMMUNICATION. */
+bool xt_span_is_device_work(const struct xt_batch *spans, size_t row);
+
+/* The union of spans that arrive in order of their beginning. */
+struct xt_union {
+	int64_t reach;	  /* the furthest end so far; null before the first span */
+	uint64_t covered; /* Unsigned, so that it holds any distance between two times. */
+};
+
+static inline void xt_union_add(struct xt_union *so_far, int64_t begin, int64_t end)
+{
+	int64_t reach = MAX(so_far->reach, end);
+	so_far->covered += (uint64_t)reach - (uint64_t)MAX(so_far->reach, begin);
+	so_far->reach = reach;
+}
+
+struct xt_breakdown_sweep {
+	int64_t begin; /* of the window: the latest cut, else the first launch */
+	struct xt_union compute, communication, compute_or_communication, any;
+};
+
+/* compute + exposed_communication + exposed_memory + idle = span. All null with no window. */
+struct xt_breakdown {
+	int64_t span_ns, compute_ns, exposed_communication_ns, exposed_memory_ns, idle_ns;
+	int64_t communication_ns; /* hidden under compute or not */
+};
+
+struct xt_breakdown_sweep xt_breakdown_sweep(void);
+/* The span must not end before it begins. What lies before the latest cut is clipped off. */
+void xt_breakdown_add(struct xt_breakdown_sweep *sweep, enum xt_work work, int64_t launch,
+		      int64_t terminate);
+/* Ends the window at `end`, or with null at the last terminate, and begins the next one there.
+ * No span added so far may have been launched after `end`. */
+struct xt_breakdown xt_breakdown_cut(struct xt_breakdown_sweep *sweep, int64_t end);
+
+/* For totals over devices or steps. A total starts as {0}. */
+struct xt_breakdown xt_breakdown_sum(struct xt_breakdown a, struct xt_breakdown b);
+/* The share of communication that compute hides; NaN if there is no communication. */
+double xt_overlap_fraction(struct xt_breakdown breakdown);
+
+/* For a result's column list: XT_BREAKDOWN_COLUMNS(X, STEP) gives STEP_SPAN_NS and the rest. */
+#define XT_BREAKDOWN_COLUMNS(X, P)                                        \
+	X(P##_SPAN_NS, span_ns, XT_INT)                                   \
+	X(P##_COMPUTE_NS, compute_ns, XT_INT)                             \
+	X(P##_EXPOSED_COMMUNICATION_NS, exposed_communication_ns, XT_INT) \
+	X(P##_EXPOSED_MEMORY_NS, exposed_memory_ns, XT_INT)               \
+	X(P##_IDLE_NS, idle_ns, XT_INT)                                   \
+	X(P##_COMMUNICATION_NS, communication_ns, XT_INT)                 \
+	X(P##_OVERLAP_FRACTION, overlap_fraction, XT_REAL)
+
+/* Sets those columns, given the index of the first. */
+void xt_set_breakdown(struct xt_builder *row, size_t span_column, struct xt_breakdown breakdown);
