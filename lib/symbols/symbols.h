@@ -39,3 +39,6 @@ size_t xt_binary_frames(struct xt_binary *binary, int64_t offset,
 
 /* The linker's addresses [begin, end) of the function at an offset. False if there is none. */
 bool xt_binary_function(struct xt_binary *binary, int64_t offset, uint64_t *begin, uint64_t *end);
+
+/* A build id in hexadecimal. Free with g_free. */
+char *xt_build_id_text(const void *bytes, size_t size);
