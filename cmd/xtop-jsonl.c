@@ -33,10 +33,17 @@ int main(int argc, char **argv)
 				if (xt_cell(batch, (int)column, row).type != XT_NONE)
 					xt_jsonl_append_cell(line, batch->columns[column].name,
 							     xt_cell(batch, (int)column, row));
+			if (table && pipe->several_profiles && batch->table &&
+			    xt_batch_find(batch, "profile") < 0)
+				xt_jsonl_append_cell(
+					line, "profile",
+					(struct xt_value){XT_INT, .integer = batch->profile});
 			printf("%s}\n", line->str);
 		}
 	}
-	if (!table && xt_pipe_ok(pipe))
+	if (table)
+		xt_pipe_require_table(pipe, table);
+	else if (xt_pipe_ok(pipe))
 		puts("{\"type\":\"end\"}");
 	return xt_pipe_finish(pipe);
 }

@@ -87,14 +87,20 @@ static void survey_step(struct cut *cut, const struct xt_batch *spans, size_t ro
 		g_array_append_val(cut->window.step_ranges, range);
 }
 
+static void note_start(struct cut *cut, const struct xt_batch *batch)
+{
+	for (size_t row = 0; row < batch->rows; row++)
+		cut->start_ns = xt_least(cut->start_ns, xt_row_extent(batch, row).first);
+}
+
 static void survey(struct reading *reading, struct xt_batch *batch)
 {
 	struct cut *cut = reading->cut;
-	for (size_t row = 0; row < batch->rows; row++) {
-		cut->start_ns = xt_least(cut->start_ns, xt_row_extent(batch, row).first);
-		if (batch->table == &xt_span_table && xt_known(cut->window.step))
-			survey_step(cut, batch, row);
-	}
+	note_start(cut, batch);
+	for (size_t row = 0;
+	     batch->table == &xt_span_table && xt_known(cut->window.step) && row < batch->rows;
+	     row++)
+		survey_step(cut, batch, row);
 	if (batch->table == &xt_end_table) {
 		cut->window.from = xt_plus(cut->start_ns, reading->request->from_ns);
 		cut->window.to = xt_plus(cut->start_ns, reading->request->to_ns);
@@ -141,6 +147,9 @@ static void send_header(struct reading *reading)
 static void describe_cut(struct reading *reading)
 {
 	const struct xt_request *request = reading->request;
+	g_autofree char *start = g_strdup_printf("%" PRId64, reading->cut->start_ns);
+	if (request->selection.needs_times && xt_known(reading->cut->start_ns))
+		xt_put_meta(reading->out, "start_ns", start);
 	if (!xt_selection_needs_table(&reading->selection, xt_meta_table.name))
 		return;
 	if (request->selection.filter)
@@ -158,6 +167,8 @@ static void describe_cut(struct reading *reading)
 
 static void send(struct reading *reading, struct xt_batch *batch)
 {
+	if (reading->selection.needs_times)
+		note_start(reading->cut, batch);
 	select_rows(reading, batch);
 	if (batch->table == &xt_header_table) {
 		reading->selection.dispatches =
@@ -170,7 +181,8 @@ static void send(struct reading *reading, struct xt_batch *batch)
 		xt_warnings_put(&reading->audit, reading->out);
 	} else {
 		xt_audit(&reading->audit, batch);
-		xt_selection_project(&reading->selection, batch);
+		if (!xt_selection_project(&reading->selection, batch))
+			return;
 	}
 	xt_put(reading->out, batch);
 }
@@ -214,6 +226,7 @@ static void read_pass(struct reading *reading, void (*take)(struct reading *, st
 	reading->selection = reading->request->selection;
 	if (only) {
 		reading->selection.tables = NULL;
+		reading->selection.needs_times = take == survey;
 		xt_selection_add(&reading->selection, only, reading->err);
 	}
 	xt_put_mark(&reading->sink, &xt_header_table);
@@ -256,9 +269,9 @@ static void read_files(struct reading *reading)
 		copy_if_pipe(reading);
 	if (has_window(reading->request)) {
 		read_pass(reading, survey,
-			  "task.overhead,span.duration,span.name,span.category,span.role,span.step,"
-			  "span.device,"
-			  "cache.ts,counter.ts,sample.ts,sample.end");
+			  xt_known(reading->request->step)
+				  ? "span.name,span.category,span.role,span.step,span.device"
+				  : "");
 		require_step(reading);
 	}
 	if (gathers_dispatches(reading->request))

@@ -25,7 +25,7 @@ misuse() {
 route() {
 	local array=$1 option
 	shift
-	declare -ga "$array"
+	[[ -v $array ]] || declare -ga "$array=()"
 	for option; do owner_of[$option]=$array; done
 }
 
@@ -36,6 +36,13 @@ hand_over() {
 
 show_help() {
 	sed -n '2,/^[^#]/{/^# shellcheck/d;s/^# \{0,1\}//p}' "$0"
+	[[ -z ${lists_rows-} ]] || cat <<-'END'
+		  --sort FIELD         order by this; add :asc or :desc to choose the direction
+		  --limit N            print only the first N rows; 0 prints all
+		  --format FORMAT      table, csv, json, jsonl or markdown; --json is --format json
+		  --columns FIELD,...  print only these
+		  -o, --output PATH    write here, and not to standard output
+	END
 	[[ -z $reads_profiles ]] || cat <<-'END'
 
 		INPUT is a profile in any known format, a directory, or - for standard input.
@@ -109,6 +116,18 @@ read_stage() {
 	local dashes=()
 	[[ " ${operands[*]}" != *' -'[^\ ]* ]] || dashes=(--)
 	stage xtop-read ${1:+--only "$1"} "${@:2}" "${selection[@]}" "${dashes[@]}" "${operands[@]}"
+}
+
+route_listing() {
+	route sort --sort= --limit=
+	route list --format= --json -o= --output= --columns=
+	lists_rows=1
+}
+
+# list_stages TABLE DEFAULT-SORT [xtop-list OPTION...]
+list_stages() {
+	stage xtop-sort "$1" ${2:+--sort "$2"} "${sort[@]}"
+	stage xtop-list "$1" "${@:3}" "${list[@]}" "${strict[@]}"
 }
 
 # Sets `pipeline` to the stages as one command line.

@@ -91,6 +91,12 @@ static inline bool xt_batch_is(const struct xt_batch *batch, const char *type)
 	return strcmp(batch->type, type) == 0;
 }
 
+/* An empty batch still tells the columns of a table that is not in the schema. */
+static inline bool xt_batch_matters(const struct xt_batch *batch)
+{
+	return batch->rows || !xt_table_named(batch->type);
+}
+
 /* The column's index, or -1. */
 int xt_batch_find(const struct xt_batch *batch, const char *name);
 

@@ -30,6 +30,7 @@ void xt_builder_flush(struct xt_builder *builder)
 	if (batch->rows == 0)
 		return;
 	builder->repaired_texts += batch->repaired_texts;
+	builder->has_sent = true;
 	xt_put(builder->sink, batch);
 	xt_batch_reset(batch, builder->type, batch->table, batch->capacity);
 }
@@ -39,6 +40,8 @@ void xt_builder_close(struct xt_builder *builder)
 	if (!builder)
 		return;
 	xt_builder_flush(builder);
+	if (!builder->has_sent && xt_batch_matters(builder->batch))
+		xt_put(builder->sink, builder->batch);
 	xt_batch_free(builder->batch);
 	g_free(builder->type);
 	g_free(builder);

@@ -9,6 +9,7 @@ struct xt_builder {
 	char *type;
 	struct xt_builder *prerequisite; /* flushed first: frames before stacks before samples */
 	size_t repaired_texts;
+	bool has_sent;
 };
 
 /* Borrows table and sink. */
@@ -16,7 +17,8 @@ struct xt_builder *xt_builder_open(const struct xt_table *table, struct xt_sink 
 /* For a table that may not be in the schema. */
 struct xt_builder *xt_builder_open_named(const char *type, struct xt_sink *sink);
 void xt_builder_flush(struct xt_builder *builder);
-void xt_builder_close(struct xt_builder *builder); /* Flushes. Accepts NULL. */
+/* Flushes. A result with no rows is sent as an empty batch, to name its columns. Accepts NULL. */
+void xt_builder_close(struct xt_builder *builder);
 
 /* For declared columns. Null, NaN and NULL are unknown. */
 static inline void xt_set_int(struct xt_builder *builder, size_t column, int64_t value)

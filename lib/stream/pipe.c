@@ -8,6 +8,8 @@
 #include "stream/reader.h"
 #include "stream/writer.h"
 
+enum { MOST_RESULTS = 256 }; /* whose names are remembered */
+
 bool xt_pipe_strict, xt_pipe_results_only;
 
 char *xt_file_identity(const struct stat *status)
@@ -44,6 +46,7 @@ struct xt_pipe *xt_pipe_sink(void)
 	pipe->input = xt_input_open("-", &pipe->err);
 	pipe->reader = xt_reader_open(pipe->input);
 	pipe->outputs = g_ptr_array_new();
+	pipe->results = g_ptr_array_new_null_terminated(0, g_free, TRUE);
 	pipe->input_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_hash_table_add(pipe->input_files, xt_file_identity(&pipe->input->status));
 	xt_reader_on_wait(pipe->reader, flush, pipe);
@@ -86,6 +89,22 @@ static void begin_profile(struct xt_pipe *pipe, struct xt_batch *header)
 		pipe->on_profile_begin(pipe, pipe->context);
 }
 
+static bool has_result(const struct xt_pipe *pipe, const char *table)
+{
+	return g_ptr_array_find_with_equal_func(pipe->results, table, g_str_equal, NULL);
+}
+
+void xt_pipe_require_table(struct xt_pipe *pipe, const char *table)
+{
+	if (xt_table_named(table) || has_result(pipe, table) || pipe->results->len == MOST_RESULTS)
+		return;
+	g_autofree char *results =
+		pipe->results->len ? g_strjoinv(", ", (char **)pipe->results->pdata) : NULL;
+	xt_fail_usage(&pipe->err,
+		      "the stream has no table '%s'; try task, span, counter, sample%s%s", table,
+		      results ? ", " : "", results ? results : "");
+}
+
 struct xt_batch *xt_pipe_next(struct xt_pipe *pipe)
 {
 	for (struct xt_batch *batch; (batch = xt_reader_next(pipe->reader));) {
@@ -95,9 +114,12 @@ struct xt_batch *xt_pipe_next(struct xt_pipe *pipe)
 			pipe->holds_end = true;
 			if (pipe->on_profile_end)
 				pipe->on_profile_end(pipe, pipe->context);
-		} else if (batch->rows) {
+		} else if (xt_batch_matters(batch)) {
 			if (!pipe->writer && batch->table == &xt_warning_table)
 				xt_warnings_gather(&pipe->warnings, batch);
+			if (!batch->table && pipe->results->len < MOST_RESULTS &&
+			    !has_result(pipe, batch->type))
+				g_ptr_array_add(pipe->results, g_strdup(batch->type));
 			return batch;
 		}
 	}
@@ -167,6 +189,7 @@ int xt_pipe_finish(struct xt_pipe *pipe)
 	xt_warnings_clear(&pipe->warnings);
 	g_hash_table_unref(pipe->input_files);
 	g_ptr_array_unref(pipe->outputs);
+	g_ptr_array_unref(pipe->results);
 	g_free(pipe->name);
 	g_free(pipe);
 	return status;

@@ -41,7 +41,7 @@ struct xt_pipe {
 	struct xt_reader *reader;
 	struct xt_writer *writer;
 	GHashTable *input_files;
-	GPtrArray *outputs;
+	GPtrArray *outputs, *results;
 	bool holds_end;
 };
 
@@ -49,13 +49,17 @@ struct xt_pipe {
 struct xt_pipe *xt_pipe_filter(void);
 struct xt_pipe *xt_pipe_sink(void);
 
-/* The next batch of data; it lasts until the next call. NULL at the end or on failure. */
+/* The next batch of data; it lasts until the next call. NULL at the end or on failure.
+ * A batch of a result table may have no rows. */
 struct xt_batch *xt_pipe_next(struct xt_pipe *pipe);
 
 static inline bool xt_pipe_ok(const struct xt_pipe *pipe)
 {
 	return !xt_failed(&pipe->err);
 }
+
+/* After the last batch: fails for a table that is neither in the schema nor in the stream. */
+void xt_pipe_require_table(struct xt_pipe *pipe, const char *table);
 
 /* As xt_output_open, but xt_pipe_finish closes it, and it never replaces an input. */
 struct xt_output *xt_pipe_output(struct xt_pipe *pipe, const char *path, enum xt_output_kind kind);

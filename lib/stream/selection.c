@@ -49,15 +49,17 @@ static const uint64_t *asked_for(const struct xt_selection *selection, const cha
 
 bool xt_selection_needs_table(const struct xt_selection *selection, const char *type)
 {
-	return asked_for(selection, type);
+	const struct xt_table *table = selection->needs_times ? xt_table_named(type) : NULL;
+	return asked_for(selection, type) || (table && table->holds_events);
 }
 
 uint64_t xt_selection_needs(const struct xt_selection *selection, const struct xt_table *table)
 {
 	const uint64_t *asked = asked_for(selection, table->name);
+	uint64_t needs = selection->needs_times ? xt_extent_needs(table) : 0;
 	if (!asked)
-		return 0;
-	uint64_t needs = *asked;
+		return needs;
+	needs |= *asked;
 	if (table == &xt_task_table) /* The audit reads the times. */
 		needs |= xt_table_field(table, "overhead").needs;
 	if (selection->filter && table->holds_events)
@@ -93,14 +95,12 @@ void xt_selection_drop_rows(const struct xt_selection *selection, struct xt_batc
 	xt_batch_keep(batch, keep);
 }
 
-void xt_selection_project(const struct xt_selection *selection, struct xt_batch *batch)
+bool xt_selection_project(const struct xt_selection *selection, struct xt_batch *batch)
 {
 	const uint64_t *asked = asked_for(selection, batch->type);
-	if (!asked)
-		batch->rows = 0;
-	if (!asked || *asked == EVERY_COLUMN)
-		return;
-	for (size_t column = 0; column < batch->column_count; column++)
+	for (size_t column = 0; asked && *asked != EVERY_COLUMN && column < batch->column_count;
+	     column++)
 		if (column >= 64 || !(*asked >> column & 1))
 			xt_batch_clear(batch, column);
+	return asked;
 }

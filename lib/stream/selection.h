@@ -8,6 +8,7 @@ struct xt_selection {
 	GHashTable *tables;		/* name to a mask of columns; NULL for everything */
 	struct xt_filter *filter;	/* may be NULL */
 	const struct xt_window *window; /* may be NULL */
+	bool needs_times;		/* of every event, to find the start of the profile */
 	/* If given, a span around one of these times is kept, whatever the filter and window. */
 	const struct xt_instants *dispatches;
 };
@@ -22,5 +23,5 @@ bool xt_selection_may_skip(const struct xt_selection *selection, const struct xt
 			   int64_t least_ns, int64_t greatest_ns);
 
 void xt_selection_drop_rows(const struct xt_selection *selection, struct xt_batch *batch);
-/* Drops the columns, or the whole batch, that nobody asked for. */
-void xt_selection_project(const struct xt_selection *selection, struct xt_batch *batch);
+/* Drops the columns that nobody asked for. False if that goes for the whole table. */
+bool xt_selection_project(const struct xt_selection *selection, struct xt_batch *batch);

@@ -31,14 +31,24 @@ struct xt_extent xt_row_extent(const struct xt_batch *batch, size_t row)
 		       XT_NULL);
 }
 
+static uint64_t needs_of(const struct xt_table *table, const char *const *fields)
+{
+	uint64_t needs = 0;
+	for (; *fields; fields++)
+		needs |= xt_table_field(table, *fields).needs;
+	return needs;
+}
+
+uint64_t xt_extent_needs(const struct xt_table *table)
+{
+	return needs_of(table, (const char *[]){"overhead", "begin", "end", "ts", NULL});
+}
+
 uint64_t xt_window_needs(const struct xt_table *table)
 {
-	static const char *const fields[] = {"overhead", "begin", "end",      "ts",
-					     "device",	 "role",  "category", "step"};
-	uint64_t needs = table == &xt_span_table ? UINT64_C(1) << XT_SPAN_NAME : 0;
-	for (size_t at = 0; at < G_N_ELEMENTS(fields); at++)
-		needs |= xt_table_field(table, fields[at]).needs;
-	return needs;
+	static const char *const steps[] = {"name", "category", "role", "step", NULL};
+	return xt_extent_needs(table) | xt_table_field(table, "device").needs |
+	       (table == &xt_span_table ? needs_of(table, steps) : 0);
 }
 
 /* A row is [first, last), or an instant if the two are equal. */

@@ -8,6 +8,8 @@ struct xt_extent {
 };
 
 struct xt_extent xt_row_extent(const struct xt_batch *batch, size_t row);
+/* A bit for each of the table's columns that hold those times. */
+uint64_t xt_extent_needs(const struct xt_table *table);
 
 struct xt_step_range {
 	int64_t begin, end;

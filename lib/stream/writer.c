@@ -87,7 +87,9 @@ static void pack_column(msgpack_packer *packer, const struct xt_batch *batch, si
 			size_t first, size_t rows)
 {
 	const struct xt_column *column = &batch->columns[index];
-	if (is_constant(column, rows)) {
+	if (rows == 0) {
+		msgpack_pack_nil(packer);
+	} else if (is_constant(column, rows)) {
 		pack_value(packer, xt_cell(batch, (int)index, first));
 	} else if (column->type == XT_BOOL) {
 		msgpack_pack_array(packer, rows);
@@ -149,7 +151,7 @@ static void pack_batch(struct xt_writer *writer, const struct xt_batch *batch, s
 static void put(struct xt_sink *sink, struct xt_batch *batch)
 {
 	struct xt_writer *writer = (struct xt_writer *)sink;
-	if (batch->rows == 0 || (xt_failed(writer->err) && batch->table != &xt_abort_table))
+	if (!xt_batch_matters(batch) || (xt_failed(writer->err) && batch->table != &xt_abort_table))
 		return;
 	if (writer->split_rows) {
 		for (size_t row = 0; row < batch->rows; row++)

@@ -1,0 +1,59 @@
+/* xtop-list: print one table, for people or for programs. */
+#include "base/text.h"
+#include "listing.h"
+#include "stream/pipe.h"
+
+static struct xt_listing listing = {.layout.with_lengths = true};
+static const char *format = "table", *path, *shown;
+static bool json;
+
+static const struct xt_cli cli = {
+	.usage = "xtop-list [OPTION...] TABLE",
+	.summary = "Print one table of a stream.",
+	.options =
+		(const struct xt_option[]){
+			{"format", 0, "FORMAT", "table, csv, json, jsonl or markdown",
+			 .text = &format},
+			{"json", .help = "short for --format json", .flag = &json},
+			{"output", 'o', "PATH", "write here, and not to standard output",
+			 .text = &path},
+			{"columns", 0, "FIELD,...", "print only these",
+			 .text = &listing.layout.wanted},
+			{"show", 0, "FIELD[=HEADING],...",
+			 "the default columns of table and markdown", .text = &shown},
+			{"title", 0, "TEXT", "give a table a banner and a total",
+			 .text = &listing.style.title},
+			{"empty", 0, "TEXT", "what a table with no rows says",
+			 .text = &listing.style.empty},
+			XT_STRICT_OPTION,
+			{0}},
+	.least_operands = 1,
+	.most_operands = 1,
+};
+
+int main(int argc, char **argv)
+{
+	listing.table = xt_cli_init(&cli, argc, argv)[0];
+	if (!xt_listing_form_named(json ? "json" : format, &listing.form))
+		xt_die_usage("unknown format '%s'; choose table, csv, json, jsonl or markdown",
+			     format);
+	listing.style.markdown = listing.form == XT_AS_MARKDOWN;
+	listing.style.cells = path ? 0 : xt_terminal_cells();
+	if (shown && !listing.layout.wanted &&
+	    (listing.form == XT_AS_TABLE || listing.style.markdown)) {
+		listing.layout.wanted = shown;
+		listing.layout.skips_missing = true;
+	}
+
+	struct xt_pipe *pipe = xt_pipe_sink();
+	struct xt_output *output = xt_pipe_output(pipe, path, XT_OUTPUT_TEXT);
+	listing.out = output ? output->file : NULL;
+	listing.warnings = &pipe->warnings;
+	listing.err = &pipe->err;
+	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));) {
+		listing.layout.with_profile = pipe->several_profiles;
+		xt_listing_add(&listing, batch);
+	}
+	xt_listing_finish(&listing);
+	return xt_pipe_finish(pipe);
+}

@@ -1,0 +1,81 @@
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "csv/cell.h"
+#include "csv/csv.h"
+
+static void append_text(GString *line, const char *text, bool untyped)
+{
+	size_t length = strlen(text);
+	bool quoted =
+		!length || strpbrk(text, ",;\t\"\r\n") || text[0] == ' ' || text[length - 1] == ' ';
+	if (quoted)
+		g_string_append_c(line, '"');
+	if (xt_csv_needs_guard(text, untyped))
+		g_string_append_c(line, '\'');
+	for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
+		g_string_append_c(g_string_append_len(line, text, quote - text + 1), '"');
+	g_string_append(line, text);
+	if (quoted)
+		g_string_append_c(line, '"');
+}
+
+/* Spelled once for each entry of the dict, and not for each row. */
+static GPtrArray *spell_dict(const struct xt_batch *batch, int index)
+{
+	if (index < 0 || batch->columns[index].type != XT_TEXT)
+		return NULL;
+	const struct xt_column *column = &batch->columns[index];
+	const struct xt_table *table = xt_table_named(batch->type);
+	bool untyped = table && (size_t)index >= table->column_count && !column->derived;
+	GPtrArray *spellings = g_ptr_array_new_with_free_func(g_free);
+	for (size_t code = 0; code < column->dict_size; code++) {
+		GString *cell = g_string_new(NULL);
+		append_text(cell, column->dict[code], untyped);
+		g_ptr_array_add(spellings, g_string_free(cell, FALSE));
+	}
+	return spellings;
+}
+
+static void write_line(FILE *out, GString *line, bool to_terminal)
+{
+	g_autofree char *printable = to_terminal ? xt_printable(line->str, SIZE_MAX) : NULL;
+	if (printable)
+		g_string_assign(line, printable);
+	g_string_append_c(line, '\n');
+	fwrite(line->str, 1, line->len, out);
+	g_string_truncate(line, 0);
+}
+
+void xt_csv_write(FILE *out, const struct xt_layout *layout, const struct xt_batch *batch,
+		  bool with_heading)
+{
+	bool to_terminal = isatty(fileno(out));
+	guint count = layout->names->len;
+	g_autoptr(GString) line = g_string_new(NULL);
+	for (guint at = 0; with_heading && at < count; at++)
+		append_text(g_string_append(line, at ? "," : ""), layout->names->pdata[at], false);
+	if (with_heading)
+		write_line(out, line, to_terminal);
+
+	g_autofree GPtrArray **spellings = g_new(GPtrArray *, count);
+	for (guint at = 0; at < count; at++)
+		spellings[at] = spell_dict(batch, layout->columns[at]);
+	for (size_t row = 0; row < batch->rows; row++) {
+		for (guint at = 0; at < count; at++) {
+			int column = layout->columns[at];
+			if (at)
+				g_string_append_c(line, ',');
+			if (!spellings[at])
+				xt_append_value(line, xt_cell(batch, column, row));
+			else if (xt_code(batch, (size_t)column, row) >= 0)
+				g_string_append(
+					line,
+					spellings[at]->pdata[xt_code(batch, (size_t)column, row)]);
+		}
+		write_line(out, line, to_terminal);
+	}
+	for (guint at = 0; at < count; at++)
+		g_clear_pointer(&spellings[at], g_ptr_array_unref);
+}

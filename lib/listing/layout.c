@@ -1,0 +1,92 @@
+#include "listing/layout.h"
+
+#include "stream/derive.h"
+
+static bool has(const struct xt_layout *layout, const char *name)
+{
+	return g_ptr_array_find_with_equal_func(layout->names, name, g_str_equal, NULL);
+}
+
+static void add(struct xt_layout *layout, const char *name, const char *heading)
+{
+	if (has(layout, name) || layout->names->len == G_N_ELEMENTS(layout->columns))
+		return;
+	g_ptr_array_add(layout->names, g_strdup(name));
+	g_ptr_array_add(layout->headings, g_strdup(heading));
+}
+
+static void add_wanted(struct xt_layout *layout, struct xt_batch *batch, struct xt_error *err)
+{
+	g_auto(GStrv) items = g_strsplit(layout->wanted, ",", -1);
+	for (char **item = items; *item; item++) {
+		char *heading = strchr(*item, '=');
+		if (heading)
+			*heading++ = '\0';
+		int column = xt_batch_field(batch, g_strstrip(*item));
+		if (column >= 0)
+			add(layout, batch->columns[column].name, heading);
+		else if (!layout->skips_missing)
+			xt_fail_usage(err, "table '%s' has no column '%s'", batch->type, *item);
+	}
+	if (layout->names->len == 0 && !layout->skips_missing)
+		xt_fail_usage(err, "no column was named");
+}
+
+/* The lengths follow `args`, so that columns added to the schema will not move them. */
+static void add_all(struct xt_layout *layout, const struct xt_batch *batch)
+{
+	for (size_t column = 0; column < batch->column_count; column++) {
+		if (!batch->columns[column].derived)
+			add(layout, batch->columns[column].name, NULL);
+		if (layout->with_lengths && batch->table == &xt_task_table &&
+		    column == XT_TASK_ARGS) {
+			add(layout, "active_ns", NULL);
+			add(layout, "overhead_ns", NULL);
+		}
+		if (layout->with_lengths && batch->table == &xt_span_table &&
+		    column == XT_SPAN_ARGS)
+			add(layout, "duration_ns", NULL);
+	}
+}
+
+static void settle(struct xt_layout *layout, struct xt_batch *batch, struct xt_error *err)
+{
+	layout->names = g_ptr_array_new_with_free_func(g_free);
+	layout->headings = g_ptr_array_new_with_free_func(g_free);
+	if (layout->with_profile && layout->skips_missing)
+		add(layout, "profile", NULL);
+	if (layout->wanted)
+		add_wanted(layout, batch, err);
+	else
+		add_all(layout, batch);
+	if (layout->with_profile && !layout->wanted)
+		add(layout, "profile", NULL);
+}
+
+bool xt_layout_bind(struct xt_layout *layout, struct xt_batch *batch, struct xt_warnings *warnings,
+		    struct xt_error *err)
+{
+	if (!layout->names)
+		settle(layout, batch, err);
+	for (guint at = 0; at < layout->names->len; at++)
+		layout->columns[at] = xt_batch_field(batch, layout->names->pdata[at]);
+	for (size_t at = 0; !layout->wanted && at < batch->column_count; at++) {
+		const struct xt_column *column = &batch->columns[at];
+		if (column->cells && !column->derived && !has(layout, column->name))
+			xt_warn(warnings, "late_column", (int64_t)batch->rows,
+				"column '%s' of '%s' first came after the heading was written, and "
+				"is left out; JSON Lines would keep it",
+				column->name, batch->type);
+	}
+	if (!layout->wanted && layout->with_profile && !has(layout, "profile"))
+		xt_warn(warnings, "late_profile", (int64_t)batch->rows,
+			"rows of a second profile came after the heading was written; name the "
+			"column 'profile' to tell them apart");
+	return !xt_failed(err);
+}
+
+void xt_layout_clear(struct xt_layout *layout)
+{
+	g_clear_pointer(&layout->names, g_ptr_array_unref);
+	g_clear_pointer(&layout->headings, g_ptr_array_unref);
+}
