@@ -173,13 +173,21 @@ static bool key_is(const struct xt_json_value *key, const char *name)
 	return xt_json_is(&plain, name);
 }
 
+struct xt_json_value xt_json_get(const struct xt_json_value *object, const char *name)
+{
+	struct xt_json_value key, value;
+	if (object->type != XT_JSON_OBJECT)
+		return (struct xt_json_value){0};
+	struct xt_json json = xt_json_of(object->text, object->length);
+	if (xt_json_enter(&json, '{'))
+		while (xt_json_member(&json, &key) && xt_json_value(&json, &value))
+			if (key_is(&key, name))
+				return value;
+	return (struct xt_json_value){0};
+}
+
 bool xt_json_find(const char *object, const char *name, struct xt_json_value *value)
 {
-	struct xt_json json = xt_json_of(object, strlen(object));
-	struct xt_json_value key;
-	if (xt_json_enter(&json, '{'))
-		while (xt_json_member(&json, &key) && xt_json_value(&json, value))
-			if (key_is(&key, name))
-				return true;
-	return false;
+	*value = xt_json_get(&(struct xt_json_value){object, strlen(object), XT_JSON_OBJECT}, name);
+	return value->text;
 }

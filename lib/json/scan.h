@@ -63,8 +63,15 @@ static inline bool xt_json_is(const struct xt_json_value *value, const char *tex
 	return value->length == strlen(text) && memcmp(value->text, text, value->length) == 0;
 }
 
+static inline bool xt_json_starts(const struct xt_json_value *value, const char *prefix)
+{
+	return value->length >= strlen(prefix) && memcmp(value->text, prefix, strlen(prefix)) == 0;
+}
+
 /* The value with its escapes undone: itself if it has none, else held by scratch. */
 struct xt_json_value xt_json_unescape(const struct xt_json_value *value, GString *scratch);
 
 /* Finds a member of an object given as a C string. */
 bool xt_json_find(const char *object, const char *name, struct xt_json_value *value);
+/* The same for a value that the scanner took. All zeros if it has no such member. */
+struct xt_json_value xt_json_get(const struct xt_json_value *object, const char *name);

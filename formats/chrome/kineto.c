@@ -1,0 +1,199 @@
+/* The PyTorch profiler, on NVIDIA, AMD, Intel and MTIA. An event's category says what it is,
+ * and `correlation` ties a task to its call. */
+#include "chrome/trace.h"
+
+enum side { HOST, CALL, DEVICE_MARK, KERNEL, TRANSFER };
+
+#define CATEGORY(name, side, role)                \
+	{                                         \
+		name, sizeof name - 1, side, role \
+	}
+
+static const struct category {
+	const char *name;
+	size_t length;
+	enum side side;
+	enum xt_role role;
+} categories[] = {
+	CATEGORY("cpu_op", HOST, XT_ROLE_OPERATOR),
+	CATEGORY("cuda_runtime", CALL, XT_ROLE_API),
+	CATEGORY("kernel", KERNEL, XT_ROLE_OTHER),
+	CATEGORY("python_function", HOST, XT_ROLE_OTHER),
+	CATEGORY("user_annotation", HOST, XT_ROLE_ANNOTATION),
+	CATEGORY("gpu_memcpy", TRANSFER, XT_ROLE_OTHER),
+	CATEGORY("gpu_memset", TRANSFER, XT_ROLE_OTHER),
+	CATEGORY("cuda_driver", CALL, XT_ROLE_API),
+	CATEGORY("gpu_user_annotation", DEVICE_MARK, XT_ROLE_ANNOTATION),
+	CATEGORY("cuda_sync", DEVICE_MARK, XT_ROLE_WAIT),
+	CATEGORY("cuda_event", DEVICE_MARK, XT_ROLE_OTHER),
+	CATEGORY("cuda_profiler_range", DEVICE_MARK, XT_ROLE_OTHER),
+	CATEGORY("mtia_ccp_events", KERNEL, XT_ROLE_OTHER),
+	CATEGORY("mtia_runtime", CALL, XT_ROLE_API),
+	CATEGORY("xpu_runtime", CALL, XT_ROLE_API),
+	CATEGORY("xpu_driver", CALL, XT_ROLE_API),
+	CATEGORY("privateuse1_runtime", CALL, XT_ROLE_API),
+	CATEGORY("privateuse1_driver", CALL, XT_ROLE_API),
+	/* until 2022 */
+	CATEGORY("Operator", HOST, XT_ROLE_OPERATOR),
+	CATEGORY("Runtime", CALL, XT_ROLE_API),
+	CATEGORY("Kernel", KERNEL, XT_ROLE_OTHER),
+	CATEGORY("Memcpy", TRANSFER, XT_ROLE_OTHER),
+	CATEGORY("Memset", TRANSFER, XT_ROLE_OTHER),
+};
+
+static const struct category *category_of(const struct xt_event *event)
+{
+	const struct xt_json_value *cat = &event->is.cat;
+	for (const struct category *at = categories; at < categories + G_N_ELEMENTS(categories);
+	     at++)
+		if (cat->length == at->length && memcmp(cat->text, at->name, at->length) == 0)
+			return at;
+	return NULL;
+}
+
+/* For files that lost `schemaVersion`, as merged ones do. */
+static bool recognizes(const struct xt_event *event)
+{
+	const struct category *category = event->phase == 'X' ? category_of(event) : NULL;
+	if (!category || category->side == HOST)
+		return false;
+	return xt_event_has_arg(event, "correlation") ||
+	       (category->side >= KERNEL && g_ascii_islower(category->name[0]));
+}
+
+static int64_t stream_of_tid(const struct xt_event *event)
+{
+	return xt_or(xt_event_int(event->is.tid), xt_event_number_after(&event->is.tid, "stream "));
+}
+
+/* The pid comes first: a merged file renumbers it, and leaves `device` as it was. */
+static int64_t device_of(struct xt_trace *trace, const struct xt_event *event)
+{
+	int64_t device = xt_event_int(event->is.pid);
+	if (!xt_known(device))
+		device = xt_or(xt_event_number_after(&event->is.pid, "GPU "),
+			       xt_event_int_arg(event, "device"));
+	return xt_known(device) ? device : xt_trace_pid(trace, event);
+}
+
+static bool device_slice(struct xt_trace *trace, const struct xt_event *event,
+			 struct xt_slice *slice)
+{
+	if (!xt_trace_slice(trace, event, slice))
+		return false;
+	slice->device = xt_or(device_of(trace, event), 0);
+	slice->tid = xt_event_int_arg(event, "stream");
+	/* MTIA's tid is a unit of the chip, and no stream. */
+	if (!xt_known(slice->tid) && !xt_json_is(&event->is.cat, "mtia_ccp_events"))
+		slice->tid = stream_of_tid(event);
+	if (slice->tid == -1 || slice->tid == UINT32_MAX) /* the whole device */
+		slice->tid = XT_NULL;
+	return true;
+}
+
+static bool is_transfer(const struct xt_event *event, const struct category *category)
+{
+	return category->side == TRANSFER || xt_json_starts(&event->is.name, "dma_request");
+}
+
+static const char *kind_of(const struct xt_event *event, const struct category *category)
+{
+	const struct xt_json_value *name = &event->is.name;
+	if (is_transfer(event, category))
+		return xt_json_starts(name, "Memcpy PtoP") ? "communication" : "memory";
+	size_t skipped = xt_json_starts(name, "void ") ? strlen("void ") : 0;
+	struct xt_json_value bare = {name->text + skipped, name->length - skipped};
+	bool collective = xt_json_starts(&bare, "nccl") || xt_json_starts(&bare, "rccl") ||
+			  xt_json_starts(&bare, "hccl") || xt_json_starts(&bare, "msccl") ||
+			  xt_event_has_arg(event, "Collective name");
+	return collective ? "communication" : "compute";
+}
+
+/* 0 stands for none. */
+static int64_t correlation_of(const struct xt_event *event)
+{
+	int64_t correlation = xt_event_int_arg(event, "correlation");
+	return correlation == 0 ? XT_NULL : correlation;
+}
+
+static void take_task(struct xt_trace *trace, const struct xt_event *event,
+		      const struct category *category)
+{
+	struct xt_slice slice;
+	if (!device_slice(trace, event, &slice))
+		return;
+	struct xt_builder *row = xt_trace_begin_task(trace, &slice, kind_of(event, category));
+	if (is_transfer(event, category))
+		xt_set_int(
+			row, XT_TASK_BYTES,
+			xt_or(xt_event_int_arg(event, "bytes"), xt_event_int_arg(event, "size")));
+	xt_linker_end_row(trace->linker, correlation_of(event));
+}
+
+static void take_host(struct xt_trace *trace, const struct xt_event *event,
+		      const struct category *category)
+{
+	struct xt_slice slice;
+	bool launches = category->side == CALL && xt_linker_wants_launches(trace->linker);
+	if ((!launches && !trace->wants_spans) || !xt_trace_host_slice(trace, event, &slice))
+		return;
+	if (launches)
+		xt_linker_add_launch(trace->linker, correlation_of(event), xt_slice_launch(&slice));
+	slice.step = xt_event_number_after(&slice.name, "ProfilerStep#");
+	xt_trace_add_span(trace, &slice, xt_known(slice.step) ? XT_ROLE_STEP : category->role);
+}
+
+/* With profile_memory, each allocation and release reports the allocator's totals. */
+static void take_memory(struct xt_trace *trace, const struct xt_event *event)
+{
+	struct xt_slice at;
+	if (!trace->wants_counters || !xt_trace_host_slice(trace, event, &at))
+		return;
+	if (xt_event_int_arg(event, "Device Type") > 0) {
+		at.device = xt_event_int_arg(event, "Device Id");
+		at.pid = XT_NULL;
+	}
+	xt_trace_add_counter(trace, "memory allocated", "B", &at,
+			     xt_event_arg(event, "Total Allocated"));
+	xt_trace_add_counter(trace, "memory reserved", "B", &at,
+			     xt_event_arg(event, "Total Reserved"));
+}
+
+static void take_metadata(struct xt_trace *trace, const struct xt_event *event)
+{
+	struct xt_json_value name = xt_event_arg(event, "name"),
+			     label = xt_event_arg(event, "labels");
+	if (xt_json_starts(&label, "GPU ") || xt_json_starts(&label, "MTIA ")) {
+		struct xt_trace_process *process =
+			xt_trace_process(trace, xt_trace_pid(trace, event));
+		process->device = device_of(trace, event);
+	} else if (xt_event_is_metadata(event, "thread_name") && xt_json_starts(&name, "stream ")) {
+		xt_trace_name_thread(trace, device_of(trace, event), XT_NULL, stream_of_tid(event),
+				     name);
+	} else {
+		xt_trace_take_generic(trace, event);
+	}
+}
+
+static void take(struct xt_trace *trace, const struct xt_event *event)
+{
+	const struct category *category = event->phase == 'X' ? category_of(event) : NULL;
+	struct xt_slice slice;
+	if (event->phase == 's' || event->phase == 'f')
+		return; /* Flows repeat what `correlation` says, and less completely. */
+	if (event->phase == 'M')
+		take_metadata(trace, event);
+	else if (event->phase == 'i' && xt_json_is(&event->is.name, "[memory]"))
+		take_memory(trace, event);
+	else if (!category)
+		xt_trace_take_generic(trace, event);
+	else if (category->side >= KERNEL)
+		take_task(trace, event, category);
+	else if (category->side != DEVICE_MARK)
+		take_host(trace, event, category);
+	else if (device_slice(trace, event, &slice))
+		xt_trace_add_span(trace, &slice, category->role);
+}
+
+const struct xt_dialect xt_kineto_dialect = {
+	.name = "PyTorch profiler", .recognizes = recognizes, .take = take};

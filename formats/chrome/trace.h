@@ -1,0 +1,126 @@
+/* One trace being read, and what the dialects build rows with.
+ *
+ *	walk.c     text to events           read.c    events to the right dialect
+ *	rows.c     tasks, spans, counters   names.c   processes, threads, devices
+ *	facts.c    top-level members        generic.c what any trace can hold
+ */
+#pragma once
+#include "chrome/walk.h"
+#include "link/link.h"
+#include "stream/span.h"
+
+struct xt_trace;
+
+/* How one producer uses the format. */
+struct xt_dialect {
+	const char *name;
+	/* Does this event show that the producer wrote the trace? */
+	bool (*recognizes)(const struct xt_event *event);
+	/* Makes the event's rows. The names in metadata events are already noted. */
+	void (*take)(struct xt_trace *trace, const struct xt_event *event);
+	size_t state_size;		       /* of trace->state, which starts as zeros */
+	void (*begin)(struct xt_trace *trace); /* optional */
+	void (*end)(struct xt_trace *trace);   /* optional */
+};
+
+extern const struct xt_dialect xt_kineto_dialect, xt_intercept_dialect, xt_ascend_dialect,
+	xt_rocprof_dialect, xt_tensorflow_dialect, xt_own_dialect, xt_generic_dialect;
+
+struct xt_trace {
+	struct xt_walker walker; /* first, for its callbacks */
+	struct xt_source *source;
+	struct xt_linker *linker;
+	const struct xt_dialect *dialect; /* NULL until something shows which */
+	void *state;
+	bool wants_tasks, wants_spans, wants_counters, wants_task_args, wants_span_args;
+
+	struct xt_spill *postponed;
+	bool at_end;
+	struct xt_builder *spans;
+	GHashTable *processes, *threads, *devices, *spelled_ids, *open_spans;
+	struct xt_trace_device *latest_device;
+	size_t open_bytes;
+	int64_t base_time_ns, some_time_ns;
+	GString *text, *args;
+};
+
+/* read.c */
+
+/* The event's process, once it has a name or the trace has ended. Before that: NULL, and the
+ * event will be given again at the end. */
+struct xt_trace_process *xt_trace_named_process(struct xt_trace *trace,
+						const struct xt_event *event);
+
+/* names.c */
+
+struct xt_trace_process {
+	int64_t pid;
+	char *name, *label;
+	int64_t device; /* If a dialect sets this, the process's threads are streams. */
+	bool hidden, postponed;
+};
+
+struct xt_trace_device {
+	int64_t id;
+	char *name, *args;
+	const char *thread_kind; /* "stream" unless changed */
+	bool used;
+};
+
+void xt_trace_open_names(struct xt_trace *trace);
+void xt_trace_note_name(struct xt_trace *trace, const struct xt_event *metadata);
+void xt_trace_name_thread(struct xt_trace *trace, int64_t device, int64_t pid, int64_t tid,
+			  struct xt_json_value name);
+void xt_trace_close_names(struct xt_trace *trace); /* Sends `thread` and `device` rows. */
+
+/* Each makes the entry if it is new. */
+struct xt_trace_process *xt_trace_process(struct xt_trace *trace, int64_t pid);
+struct xt_trace_device *xt_trace_device(struct xt_trace *trace, int64_t id);
+
+/* An id spelled as text gets a number, and keeps the text as its name. */
+int64_t xt_trace_pid(struct xt_trace *trace, const struct xt_event *event);
+int64_t xt_trace_tid(struct xt_trace *trace, const struct xt_event *event, int64_t pid);
+
+/* The text with its escapes undone. Free with g_free. */
+char *xt_trace_copy(struct xt_trace *trace, struct xt_json_value text);
+
+/* rows.c */
+
+/* What a task and a span share. A dialect starts from xt_trace_slice, and corrects it. */
+struct xt_slice {
+	struct xt_json_value name, category, args;
+	int64_t begin_ns, end_ns;
+	int64_t device, pid, tid; /* On a device, tid is the stream. */
+	int64_t step, model;
+};
+
+/* Fills in all but the place. False, with a warning, if the event's times cannot be read. */
+bool xt_trace_slice(struct xt_trace *trace, const struct xt_event *event, struct xt_slice *slice);
+/* The same, placed on the event's host thread. */
+bool xt_trace_host_slice(struct xt_trace *trace, const struct xt_event *event,
+			 struct xt_slice *slice);
+
+void xt_trace_add_span(struct xt_trace *trace, const struct xt_slice *slice, enum xt_role role);
+/* Add any other cells, then call xt_linker_end_row. */
+struct xt_builder *xt_trace_begin_task(struct xt_trace *trace, const struct xt_slice *slice,
+				       const char *kind);
+/* Does nothing unless value is a number. Device and pid may be null, and unit NULL. */
+void xt_trace_add_counter(struct xt_trace *trace, const char *name, const char *unit,
+			  const struct xt_slice *at, struct xt_json_value value);
+
+static inline struct xt_launch xt_slice_launch(const struct xt_slice *call)
+{
+	return (struct xt_launch){call->begin_ns, call->end_ns, call->pid, call->tid};
+}
+
+/* facts.c */
+
+bool xt_trace_wants_member(const char *key);
+void xt_trace_note_member(struct xt_trace *trace, const char *key,
+			  const struct xt_json_value *value);
+void xt_trace_note_clock(struct xt_trace *trace);
+
+/* generic.c */
+
+void xt_trace_take_generic(struct xt_trace *trace, const struct xt_event *event);
+void xt_trace_close_open_spans(struct xt_trace *trace);
