@@ -1,0 +1,115 @@
+#include "sqlite/untrusted.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/io.h"
+
+/* Places in the header: https://www.sqlite.org/fileformat.html */
+enum { PAGE_SIZE = 16, CHANGES = 24, PAGES = 28, APPLICATION_ID = 68, PAGES_VALID_FOR = 92 };
+enum { HEADER_BYTES = 100, LONGEST_VALUE = 16 << 20 };
+
+static const char magic[] = "SQLite format 3";
+
+static uint32_t number_at(const char *header, size_t offset)
+{
+	uint32_t big_endian;
+	memcpy(&big_endian, header + offset, sizeof big_endian);
+	return GUINT32_FROM_BE(big_endian);
+}
+
+int64_t xt_db_application_id(struct xt_input *input)
+{
+	if (input->size < sizeof magic || memcmp(input->data, magic, sizeof magic) != 0)
+		return XT_NULL;
+	return xt_input_need(input, HEADER_BYTES) ? number_at(input->data, APPLICATION_ID) : 0;
+}
+
+static uint64_t promised_bytes(const char *path)
+{
+	char header[HEADER_BYTES];
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool whole = fd >= 0 && xt_read_all_at(fd, header, sizeof header, 0);
+	if (fd >= 0)
+		close(fd);
+	if (!whole || number_at(header, CHANGES) != number_at(header, PAGES_VALID_FOR))
+		return HEADER_BYTES;
+	uint64_t page_bytes = number_at(header, PAGE_SIZE) >> 16;
+	return (page_bytes == 1 ? 65536 : page_bytes) * number_at(header, PAGES);
+}
+
+/* SQLite would call a cut file malformed, or read zeros for the end of its last page. */
+static bool is_whole(struct xt_db *db, const char *path)
+{
+	struct stat status;
+	uint64_t promised = promised_bytes(path);
+	return stat(path, &status) != 0 || (uint64_t)status.st_size >= promised ||
+	       xt_fail(db->err,
+		       "cannot read '%s': it is cut short, at byte %jd of %" PRIu64
+		       "; copy it again",
+		       db->name, (intmax_t)status.st_size, promised);
+}
+
+static bool lies_beside(const char *path, const char *suffix)
+{
+	g_autofree char *real = realpath(path, NULL);
+	g_autofree char *companion = g_strconcat(real ? real : path, suffix, NULL);
+	return g_file_test(companion, G_FILE_TEST_IS_REGULAR);
+}
+
+/* No way of opening may need to make a file beside the input. */
+static bool open_read_only(struct xt_db *db, const char *path)
+{
+	if (!lies_beside(path, "-wal"))
+		return is_whole(db, path) && xt_db_open(db, path, "mode=ro&immutable=1");
+	if (lies_beside(path, "-shm")) /* Its writer may be alive. */
+		return xt_db_open(db, path, "mode=ro");
+	return xt_db_open(db, path, "mode=ro&vfs=unix-none") &&
+	       xt_db_run(db, "PRAGMA locking_mode = EXCLUSIVE");
+}
+
+bool xt_db_open_input(struct xt_db *db, struct xt_input *input)
+{
+	*db = (struct xt_db){.name = input->name, .err = input->err};
+	const char *path = xt_input_as_file(input);
+	if (!path || !open_read_only(db, path))
+		return false;
+	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	sqlite3_drop_modules(db->handle, NULL);
+	sqlite3_limit(db->handle, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+	/* The cache size overrides the file's own; the transaction holds a live file still. */
+	return xt_db_run(db, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0;"
+			     "PRAGMA cache_size = -2000; PRAGMA temp_store = FILE; BEGIN");
+}
+
+bool xt_db_has_column(struct xt_db *db, const char *table, const char *column)
+{
+	return !xt_failed(db->err) &&
+	       sqlite3_table_column_metadata(db->handle, "main", table, column, NULL, NULL, NULL,
+					     NULL, NULL) == SQLITE_OK;
+}
+
+bool xt_db_has_table(struct xt_db *db, const char *table)
+{
+	return xt_db_has_column(db, table, NULL);
+}
+
+bool xt_input_has_table(struct xt_input *input, const char *pattern)
+{
+	/* An earlier format may have made a copy to look at, and used up the window. */
+	if (!input->copy_path && !xt_known(xt_db_application_id(input)))
+		return false;
+	struct xt_db db;
+	bool found =
+		xt_db_open_input(&db, input) &&
+		xt_known(xt_db_ask(
+			&db, "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name GLOB %Q",
+			pattern));
+	xt_db_close(&db);
+	return found;
+}
