@@ -1,0 +1,186 @@
+/* A task is a slice on the host, a slice on the device, an arrow from its dispatch to its
+ * launch, and a step up and down in its device's count of tasks in flight. */
+#include "stream/task.h"
+#include "timeline/state.h"
+
+struct task {
+	struct xt_timeline *timeline;
+	const struct xt_batch *batch;
+	size_t row;
+	struct xt_task_times times;
+	struct xt_name kernel, kind;
+	uint64_t arrow;
+	bool on_host, on_device;
+
+	/* Shared by the tasks of a batch. */
+	struct xt_name host_category;
+	struct xt_track *host_track, *flight_track;
+};
+
+static int64_t cell(const struct task *task, size_t column)
+{
+	return xt_int(task->batch, column, task->row);
+}
+
+static void start_item(struct xt_item *item, const struct task *task, enum xt_item_kind kind,
+		       int64_t begin, int64_t length)
+{
+	item->kind = kind;
+	item->begin = begin;
+	item->length = length;
+	item->name = task->kernel;
+	item->category = kind == XT_ITEM_DISPATCH ? task->host_category : task->kind;
+	item->arrow = item->has_facts = 0;
+	item->args = NULL;
+	xt_item_set_fact(item, XT_FACT_TASK_ID, cell(task, XT_TASK_ID));
+	if (xt_task_unfinished(task->times))
+		xt_item_set_fact(item, XT_FACT_UNFINISHED, true);
+}
+
+/* The arrow starts on the dispatching thread if that is known, else in the host's slice. */
+static void add_host_side(struct task *task)
+{
+	struct xt_timeline *timeline = task->timeline;
+	bool has_thread = xt_known(cell(task, XT_TASK_TID));
+	struct xt_item item;
+	if (task->on_host) {
+		start_item(&item, task, XT_ITEM_DISPATCH, task->times.dispatch,
+			   xt_task_host_ns(task->times));
+		xt_item_set_fact(&item, XT_FACT_OVERHEAD_NS, xt_task_overhead_ns(task->times));
+		item.arrow = has_thread ? 0 : task->arrow;
+		item.args = task->on_device ? NULL : xt_text(task->batch, XT_TASK_ARGS, task->row);
+		if (!task->host_track || task->host_track->key.kind == XT_OVERFLOW) {
+			struct xt_track_key key =
+				xt_track_key(timeline->profile, XT_HOST_TASKS, XT_NULL, XT_NULL);
+			task->host_track = xt_timeline_track(timeline, &key);
+		}
+		xt_timeline_put(timeline, task->host_track, &item);
+	}
+	if (task->arrow && (has_thread || !task->on_host)) {
+		struct xt_track_key key =
+			xt_track_key(timeline->profile, XT_HOST_THREAD, cell(task, XT_TASK_PID),
+				     cell(task, XT_TASK_TID));
+		start_item(&item, task, XT_ITEM_NESTED, task->times.dispatch, 0);
+		item.name = item.category = timeline->dispatch_name;
+		item.arrow = task->arrow;
+		xt_timeline_put(timeline, xt_timeline_track(timeline, &key), &item);
+	}
+}
+
+static void put_on_device(const struct task *task, enum xt_track_kind kind, struct xt_item *item)
+{
+	static const char *const stage_names[] = {
+		[XT_QUEUED] = "Queued", [XT_SUBMITTED] = "Submitted", [XT_EXECUTION] = "Execution"};
+	struct xt_timeline *timeline = task->timeline;
+	struct xt_track_key key =
+		xt_track_key(timeline->profile, kind, cell(task, XT_TASK_DEVICE), XT_NULL);
+	for (size_t below = 0; below <= XT_AT_THREAD - XT_AT_SUB; below++) {
+		int64_t unit = cell(task, XT_TASK_SUB + below);
+		if (timeline->options.per_kernel)
+			xt_item_set_fact(item, (enum xt_fact)(XT_FACT_SUB + below), unit);
+		else
+			key.place[XT_AT_SUB + below] = unit;
+	}
+	key.name = timeline->options.per_kernel ? task->kernel.text : NULL;
+	if (kind != XT_DEVICE_THREAD) {
+		g_string_printf(timeline->text, "%s (%s)", task->kernel.text, stage_names[kind]);
+		item->name = xt_name_of(timeline->names, timeline->text->str);
+	}
+	xt_timeline_put(timeline, xt_timeline_track(timeline, &key), item);
+}
+
+/* A stage lasts until the next that is known; in an unfinished task, the last never ends. */
+static void add_waiting_stage(const struct task *task, enum xt_track_kind stage, int64_t begin,
+			      int64_t end)
+{
+	if (!xt_known(begin) || (!xt_known(end) && !xt_task_unfinished(task->times)))
+		return;
+	if (xt_known(end) && !xt_known(xt_length(begin, end))) {
+		task->timeline->losses[XT_LOSS_STAGE]++;
+		return;
+	}
+	struct xt_item item;
+	start_item(&item, task, XT_ITEM_SLICE, begin, xt_length(begin, end));
+	put_on_device(task, stage, &item);
+}
+
+static void add_device_side(const struct task *task)
+{
+	bool stages = task->timeline->options.stages;
+	if (stages) {
+		int64_t queued = xt_or(cell(task, XT_TASK_QUEUED_NS), task->times.dispatch),
+			submit = cell(task, XT_TASK_SUBMIT_NS);
+		add_waiting_stage(task, XT_QUEUED, queued, xt_or(submit, task->times.launch));
+		add_waiting_stage(task, XT_SUBMITTED, submit, task->times.launch);
+	}
+	if (!task->on_device)
+		return;
+	struct xt_item item;
+	start_item(&item, task, XT_ITEM_SLICE, task->times.launch, xt_task_active_ns(task->times));
+	item.arrow = task->arrow;
+	item.args = xt_text(task->batch, XT_TASK_ARGS, task->row);
+	xt_item_set_fact(&item, XT_FACT_QUEUE_NS, xt_task_queue_ns(task->times));
+	xt_item_set_fact(&item, XT_FACT_BYTES, cell(task, XT_TASK_BYTES));
+	xt_item_set_fact(&item, XT_FACT_REGION, cell(task, XT_TASK_REGION));
+	xt_item_set_fact(&item, XT_FACT_TEAM_THREAD, cell(task, XT_TASK_TEAM_THREAD));
+	put_on_device(task, stages ? XT_EXECUTION : XT_DEVICE_THREAD, &item);
+}
+
+/* A task is in flight for its host span, or without one for its device span. */
+static void add_flight(struct task *task)
+{
+	struct xt_timeline *timeline = task->timeline;
+	int64_t device = cell(task, XT_TASK_DEVICE);
+	if (!task->flight_track || task->flight_track->key.place[XT_AT_DEVICE] != device) {
+		struct xt_track_key key =
+			xt_track_key(timeline->profile, XT_IN_FLIGHT, device, XT_NULL);
+		task->flight_track = xt_track_add(&timeline->tracks, &key);
+		xt_track_use(task->flight_track);
+	}
+	if (!task->flight_track) {
+		timeline->losses[XT_LOSS_COUNTER]++;
+		return;
+	}
+	int64_t begin = task->on_host ? task->times.dispatch : task->times.launch,
+		end = task->on_host ? xt_task_host_end(task->times) : task->times.terminate;
+	struct xt_flight flight = {task->flight_track->index & INT32_MAX, true};
+	xt_sorter_add(timeline->flights, begin, &flight, sizeof flight);
+	flight.takes_off = false;
+	if (xt_known(end))
+		xt_sorter_add(timeline->flights, end, &flight, sizeof flight);
+}
+
+static void add_task(struct task *task)
+{
+	struct xt_timeline *timeline = task->timeline;
+	struct xt_task_times times = task->times;
+	bool unfinished = xt_task_unfinished(times), early = xt_task_starts_early(times);
+	task->on_host =
+		unfinished ? xt_known(times.dispatch) && !early : xt_known(xt_task_host_ns(times));
+	/* A launch whose end is unknown is still drawn, as a slice that never ends. */
+	task->on_device = xt_known(times.terminate) ? xt_known(xt_task_active_ns(times))
+						    : xt_known(times.launch);
+	bool has_arrow = task->on_device && xt_known(times.dispatch) && !early;
+	task->arrow = has_arrow ? (uint64_t)++timeline->totals.arrows : 0;
+	timeline->losses[XT_LOSS_ARROW] += task->on_device && early;
+	timeline->losses[XT_LOSS_TASK] +=
+		xt_task_is_reversed(times) || (!task->on_host && !task->on_device);
+	add_host_side(task);
+	add_device_side(task);
+	if (task->on_host || (task->on_device && (unfinished || xt_known(times.terminate))))
+		add_flight(task);
+}
+
+void xt_timeline_add_tasks(struct xt_timeline *timeline, const struct xt_batch *tasks)
+{
+	g_autofree struct xt_name *kernels =
+		xt_timeline_names(timeline, tasks, XT_TASK_KERNEL, "(unnamed)");
+	g_autofree struct xt_name *kinds = xt_timeline_names(timeline, tasks, XT_TASK_KIND, "task");
+	struct task task = {timeline, tasks, .host_category = xt_name_of(timeline->names, "host")};
+	for (; task.row < tasks->rows; task.row++) {
+		task.times = xt_task_times(tasks, task.row);
+		task.kernel = xt_row_name(kernels, tasks, XT_TASK_KERNEL, task.row);
+		task.kind = xt_row_name(kinds, tasks, XT_TASK_KIND, task.row);
+		add_task(&task);
+	}
+}
