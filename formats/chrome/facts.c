@@ -52,8 +52,8 @@ static void note_devices(struct xt_trace *trace, const struct xt_json_value *lis
 /* Kineto copies its log into the trace. These lines say that events were lost. */
 static void note_log(struct xt_trace *trace, const struct xt_json_value *lines)
 {
-	static const char *const signs[] = {"CUPTI stopped early? = 1", "Exceeded max GPU buffer",
-					    "Dropped ", "events were dropped"};
+	static const char *const signs[] = {"stopped early? = 1", "stopped early? = true",
+					    "Exceeded max GPU buffer", "] Dropped "};
 	for (size_t at = 0; at < G_N_ELEMENTS(signs); at++) {
 		const char *line = memmem(lines->text, lines->length, signs[at], strlen(signs[at]));
 		if (line)
@@ -100,8 +100,11 @@ void xt_trace_note_member(struct xt_trace *trace, const char *key,
 		fact->note(trace, value);
 }
 
-void xt_trace_note_clock(struct xt_trace *trace)
+void xt_trace_note_origin(struct xt_trace *trace)
 {
+	if (!trace->dialect->name)
+		return;
+	xt_put_meta(trace->source->sink, "source", trace->dialect->name);
 	const int64_t year_2001_ns = INT64_C(1000000000000000000);
 	bool from_epoch = trace->some_time_ns > year_2001_ns;
 	int64_t offset = from_epoch ? 0 : trace->base_time_ns;

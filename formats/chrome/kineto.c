@@ -31,6 +31,7 @@ static const struct category {
 	CATEGORY("mtia_runtime", CALL, XT_ROLE_API),
 	CATEGORY("xpu_runtime", CALL, XT_ROLE_API),
 	CATEGORY("xpu_driver", CALL, XT_ROLE_API),
+	CATEGORY("xpu_sync", DEVICE_MARK, XT_ROLE_WAIT),
 	CATEGORY("privateuse1_runtime", CALL, XT_ROLE_API),
 	CATEGORY("privateuse1_driver", CALL, XT_ROLE_API),
 	/* until 2022 */

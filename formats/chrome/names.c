@@ -91,6 +91,13 @@ void xt_trace_name_thread(struct xt_trace *trace, int64_t device, int64_t pid, i
 	g_hash_table_add(trace->threads, g_memdup2(&thread, sizeof thread));
 }
 
+const char *xt_trace_thread_name(struct xt_trace *trace, int64_t pid, int64_t tid)
+{
+	const struct thread *thread =
+		g_hash_table_lookup(trace->threads, &(struct thread){XT_NULL, pid, tid});
+	return thread ? thread->name : NULL;
+}
+
 /* From a hash, so that the number does not depend on which events were wanted. */
 static int64_t number_for(struct xt_trace *trace, const struct xt_json_value *id)
 {

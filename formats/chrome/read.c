@@ -5,20 +5,24 @@
 #include "chrome/trace.h"
 
 static const struct xt_dialect *const dialects[] = {
-	&xt_kineto_dialect,
+	&xt_own_dialect,    &xt_kineto_dialect,	 &xt_intercept_dialect,
+	&xt_ascend_dialect, &xt_rocprof_dialect, &xt_tensorflow_dialect,
 };
 
 struct postponed {
 	uint64_t offset, length;
 };
 
-static void postpone(struct xt_trace *trace, const struct xt_event *event)
+bool xt_trace_postpone(struct xt_trace *trace, const struct xt_event *event)
 {
+	if (trace->at_end)
+		return false;
 	if (!trace->postponed)
 		trace->postponed = xt_spill_open(trace->source->err);
 	xt_spill_write(trace->postponed, &(struct postponed){event->offset, event->length},
 		       sizeof(struct postponed));
 	xt_spill_write(trace->postponed, event->text, event->length);
+	return true;
 }
 
 struct replay {
@@ -63,9 +67,8 @@ struct xt_trace_process *xt_trace_named_process(struct xt_trace *trace,
 {
 	struct xt_trace_process *process = xt_trace_process(trace, xt_trace_pid(trace, event));
 	/* Once one event waits, the process's later ones wait too, to keep their order. */
-	process->postponed = !trace->at_end && (process->postponed || !process->name);
-	if (process->postponed)
-		postpone(trace, event);
+	process->postponed =
+		(process->postponed || !process->name) && xt_trace_postpone(trace, event);
 	return process->postponed ? NULL : process;
 }
 
@@ -73,7 +76,7 @@ static void choose_dialect(struct xt_trace *trace, const struct xt_dialect *dial
 {
 	trace->dialect = dialect;
 	trace->state = g_malloc0(dialect->state_size);
-	xt_put_meta(trace->source->sink, "source", dialect->name);
+
 	if (dialect->begin)
 		dialect->begin(trace);
 	take_postponed(trace);
@@ -97,7 +100,7 @@ static void on_event(struct xt_walker *walker, const struct xt_event *event)
 	if (trace->dialect)
 		trace->dialect->take(trace, event);
 	else
-		postpone(trace, event);
+		xt_trace_postpone(trace, event);
 }
 
 static void on_member(struct xt_walker *walker, const char *key, const struct xt_json_value *value)
@@ -118,7 +121,7 @@ static void finish(struct xt_trace *trace)
 		trace->dialect->end(trace);
 	xt_trace_close_open_spans(trace);
 	xt_trace_close_names(trace);
-	xt_trace_note_clock(trace);
+	xt_trace_note_origin(trace);
 	xt_linker_close(trace->linker);
 	g_free(trace->state);
 }

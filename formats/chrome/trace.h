@@ -46,8 +46,9 @@ struct xt_trace {
 
 /* read.c */
 
-/* The event's process, once it has a name or the trace has ended. Before that: NULL, and the
- * event will be given again at the end. */
+/* Asks to be given the event again when all names are known. False if they already are. */
+bool xt_trace_postpone(struct xt_trace *trace, const struct xt_event *event);
+/* The event's process; or, while that has no name, NULL with the event postponed. */
 struct xt_trace_process *xt_trace_named_process(struct xt_trace *trace,
 						const struct xt_event *event);
 
@@ -71,6 +72,7 @@ void xt_trace_open_names(struct xt_trace *trace);
 void xt_trace_note_name(struct xt_trace *trace, const struct xt_event *metadata);
 void xt_trace_name_thread(struct xt_trace *trace, int64_t device, int64_t pid, int64_t tid,
 			  struct xt_json_value name);
+const char *xt_trace_thread_name(struct xt_trace *trace, int64_t pid, int64_t tid); /* or NULL */
 void xt_trace_close_names(struct xt_trace *trace); /* Sends `thread` and `device` rows. */
 
 /* Each makes the entry if it is new. */
@@ -118,7 +120,7 @@ static inline struct xt_launch xt_slice_launch(const struct xt_slice *call)
 bool xt_trace_wants_member(const char *key);
 void xt_trace_note_member(struct xt_trace *trace, const char *key,
 			  const struct xt_json_value *value);
-void xt_trace_note_clock(struct xt_trace *trace);
+void xt_trace_note_origin(struct xt_trace *trace); /* the producer and the clock */
 
 /* generic.c */
 

@@ -1,0 +1,60 @@
+/* TensorFlow's timeline. A process stands for a stream, as in `/device:GPU:0/stream:7 Compute`,
+ * or for the host's side of a device. Its flows are tensors, so no task has a launch. */
+#include "chrome/trace.h"
+
+static bool recognizes(const struct xt_event *event)
+{
+	if (!xt_event_is_metadata(event, "process_name"))
+		return false;
+	struct xt_json_value name = xt_event_arg(event, "name");
+	return xt_json_is(&name, "Allocators");
+}
+
+static int64_t number_after(const char *text, const char *word)
+{
+	const char *found = strcasestr(text, word);
+	if (!found)
+		return XT_NULL;
+	found += strlen(word);
+	return xt_event_number_after(&(struct xt_json_value){found, strlen(found)}, "");
+}
+
+static const char *kind_of(const struct xt_json_value *name)
+{
+	if (xt_json_starts(name, "MEMCPYPtoP") || xt_json_starts(name, "Nccl") ||
+	    xt_json_starts(name, "nccl"))
+		return "communication";
+	return xt_json_starts(name, "MEMCPY") || xt_json_starts(name, "Memset") ||
+			       xt_json_starts(name, "MEMSET")
+		       ? "memory"
+		       : "compute";
+}
+
+static void take_operation(struct xt_trace *trace, const struct xt_event *event, const char *lane)
+{
+	struct xt_slice slice;
+	int64_t stream = number_after(lane, "/stream:");
+	if (strstr(lane, "/stream:all") || strstr(lane, "/memcpy"))
+		return; /* These repeat the streams' events. */
+	if (!xt_trace_host_slice(trace, event, &slice))
+		return;
+	if (!xt_known(stream)) {
+		xt_trace_add_span(trace, &slice, XT_ROLE_OPERATOR);
+		return;
+	}
+	slice.device = xt_or(number_after(lane, "gpu:"), 0);
+	slice.tid = stream;
+	xt_trace_begin_task(trace, &slice, kind_of(&slice.name));
+	xt_linker_end_row(trace->linker, XT_NULL);
+}
+
+static void take(struct xt_trace *trace, const struct xt_event *event)
+{
+	const struct xt_trace_process *process;
+	if (event->phase != 'X')
+		xt_trace_take_generic(trace, event);
+	else if ((process = xt_trace_named_process(trace, event)))
+		take_operation(trace, event, process->name ? process->name : "");
+}
+
+const struct xt_dialect xt_tensorflow_dialect = {"TensorFlow timeline", recognizes, take};
