@@ -1,7 +1,7 @@
 /* Sorting brings together the pieces of each share, and the shares of each instance. */
 #include "analysis/regions.h"
 
-#include "analysis/tally.h"
+#include "analysis/name_totals.h"
 #include "analysis/wide.h"
 #include "base/sort.h"
 #include "stream/task.h"
@@ -21,7 +21,7 @@ struct totals {
 
 struct xt_regions {
 	struct xt_sorter *pieces; /* NULL once they are summed */
-	struct xt_tally *kernels;
+	struct xt_name_totals *kernels;
 	struct xt_region current;
 };
 
@@ -64,7 +64,8 @@ struct xt_regions *xt_regions_open(size_t budget, struct xt_error *err)
 	struct xt_regions *regions = g_new0(struct xt_regions, 1);
 	regions->pieces = xt_sorter_open(budget / 2, err);
 	xt_sorter_break_ties(regions->pieces, compare_pieces, NULL);
-	regions->kernels = xt_tally_open(sizeof(struct totals), merge_totals, budget / 2, err);
+	regions->kernels =
+		xt_name_totals_open(sizeof(struct totals), merge_totals, budget / 2, err);
 	return regions;
 }
 
@@ -109,7 +110,7 @@ static const struct xt_record *sum_instance(struct xt_regions *regions,
 	} while (record && record->key == instance && piece_in(record).profile == profile &&
 		 strcmp(kernel_in(record), kernel) == 0);
 	totals.mean = all_ns * ONE_NS / MAX(totals.threads, 1);
-	merge_totals(xt_tally_at(regions->kernels, kernel), &totals);
+	merge_totals(xt_name_totals_at(regions->kernels, kernel), &totals);
 	return record;
 }
 
@@ -121,7 +122,7 @@ const struct xt_region *xt_regions_next(struct xt_regions *regions)
 		g_clear_pointer(&regions->pieces, xt_sorter_close);
 	}
 	struct totals totals;
-	const char *kernel = xt_tally_next(regions->kernels, &totals);
+	const char *kernel = xt_name_totals_next(regions->kernels, &totals);
 	if (!kernel)
 		return NULL;
 	xt_wide longest = totals.longest_ns * ONE_NS;
@@ -140,6 +141,6 @@ void xt_regions_close(struct xt_regions *regions)
 	if (!regions)
 		return;
 	xt_sorter_close(regions->pieces);
-	xt_tally_close(regions->kernels);
+	xt_name_totals_close(regions->kernels);
 	g_free(regions);
 }

@@ -1,0 +1,71 @@
+/* xtop-stats: durations, parallelism, overhead, cache and bandwidth. */
+#include "analysis/cache_totals.h"
+#include "analysis/host_calls.h"
+#include "analysis/hottest.h"
+#include "analysis/overview.h"
+#include "analysis/timing.h"
+#include "base/spill.h"
+#include "stream/pipe.h"
+
+static const struct xt_cli cli = {
+	.usage = "xtop-stats [OPTION...]",
+	.summary = "Pass a stream on, and add the tables overview, duration, parallelism,\n"
+		   "overhead, cache_rate, bandwidth, host_call and hot_function.",
+	.options = (const struct xt_option[]){XT_RESULTS_ONLY_OPTION, {0}},
+	.writes_stream = true,
+};
+
+/* Any that the input has are out of date. */
+static const struct xt_table *const results[] = {
+	&xt_overview_table,  &xt_duration_table,     &xt_parallelism_table,
+	&xt_overhead_table,  &xt_cache_rate_table,   &xt_bandwidth_table,
+	&xt_host_call_table, &xt_hot_function_table, NULL};
+
+static struct xt_overview overview = XT_OVERVIEW_START;
+static struct xt_timing *timing;
+static struct xt_cache_totals *caches;
+static struct xt_hottest *hottest;
+
+static void end_profile(G_GNUC_UNUSED struct xt_pipe *pipe, G_GNUC_UNUSED void *context)
+{
+	xt_overview_end_profile(&overview);
+	xt_timing_end_profile(timing);
+	xt_cache_totals_end_profile(caches);
+	xt_hottest_end_profile(hottest);
+}
+
+int main(int argc, char **argv)
+{
+	xt_cli_init(&cli, argc, argv);
+	struct xt_pipe *pipe = xt_pipe_filter();
+	pipe->on_profile_end = end_profile;
+	timing = xt_timing_open(xt_memory_budget() / 4, &pipe->err);
+	caches = xt_cache_totals_open(&pipe->err);
+	hottest = xt_hottest_open(&pipe->err);
+	struct xt_name_totals *calls = xt_host_calls_open(xt_memory_budget() / 8, &pipe->err);
+
+	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));) {
+		if (!xt_batch_is_among(batch, results))
+			xt_put(&pipe->out, batch);
+		xt_overview_add(&overview, batch);
+		xt_cache_totals_add(caches, batch);
+		xt_hottest_add(hottest, batch);
+		if (batch->table == &xt_task_table)
+			xt_timing_add(timing, batch);
+		else if (batch->table == &xt_span_table)
+			xt_host_calls_add(calls, batch);
+	}
+	if (xt_pipe_ok(pipe)) {
+		struct xt_outlet outlet = {&pipe->out, &pipe->warnings, pipe->several_profiles};
+		int64_t wall_ns = xt_timing_put(timing, &outlet);
+		xt_overview_put(&overview, wall_ns, &outlet);
+		xt_cache_totals_put(caches, wall_ns, &outlet);
+		xt_host_calls_put(calls, &outlet);
+		xt_hottest_put(hottest, &outlet);
+	}
+	xt_name_totals_close(calls);
+	xt_hottest_close(hottest);
+	xt_cache_totals_close(caches);
+	xt_timing_close(timing);
+	return xt_pipe_finish(pipe);
+}
