@@ -1,0 +1,32 @@
+/* xtop-gaps: when the devices were idle, and why. */
+#include "analysis/gaps.h"
+#include "analysis/step_options.h"
+
+static struct xt_step_options step_options;
+static const char *least, *by;
+
+static const struct xt_cli cli = {
+	.usage = "xtop-gaps [OPTION...]",
+	.summary =
+		"Add the table `gap`: each stretch of device idleness, with its cause and culprit.",
+	.options =
+		(const struct xt_option[]){
+			{"min", 0, "TIME", "leave out shorter gaps", .text = &least},
+			{"by", 0, "culprit", "add `culprit` instead: the sums", .text = &by},
+			XT_STEP_OPTIONS(step_options),
+			XT_RESULTS_ONLY_OPTION,
+			{0}},
+	.writes_stream = true,
+};
+
+int main(int argc, char **argv)
+{
+	xt_cli_init(&cli, argc, argv);
+	if (by && strcmp(by, "culprit") != 0)
+		xt_die_usage("cannot sum gaps by '%s'; only by culprit", by);
+	struct xt_gaps_request request = {xt_cli_duration("--min", least, 0), by != NULL,
+					  xt_step_choice_of(step_options)};
+	struct xt_pipe *pipe = xt_pipe_filter();
+	xt_analyze_each_profile(pipe, &xt_idle_gaps, &request);
+	return xt_pipe_finish(pipe);
+}
