@@ -5,11 +5,11 @@
 #include "base/sort.h"
 #include "timeline/names.h"
 
-/* Of items that begin together, those earlier in this list are drawn first: a dispatch then
- * falls inside its launch call, and an arrow starts before it ends, or a viewer would lose it. */
+/* Of items that begin together, those earlier in this list are drawn first: an arrow must
+ * start before it ends, or a viewer loses it. */
 enum xt_item_kind {
 	XT_ITEM_NESTED,	  /* goes inside the slice around it, if it fits */
-	XT_ITEM_DISPATCH, /* starts its arrow, if it has one, from a mark just inside it */
+	XT_ITEM_DISPATCH, /* starts its arrow, if it has one, from an instant */
 	XT_ITEM_SLICE,	  /* ends its arrow, if it has one */
 	XT_ITEM_VALUE,	  /* of a counter */
 };

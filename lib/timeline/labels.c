@@ -31,7 +31,8 @@ static void append_numbered(GString *out, const char *word, int64_t number,
 			    const struct xt_track *named)
 {
 	const char *name = named ? named->given_name : NULL;
-	if (name && holds_number(name, number)) {
+	bool is_made_up = number >> 30 == 1; /* by a reader, for an id that was spelled as text */
+	if (name && (is_made_up || holds_number(name, number))) {
 		g_string_append(out, name);
 		return;
 	}
@@ -146,7 +147,8 @@ static void append_stem(GString *out, const struct xt_tracks *tracks, const stru
 char *xt_track_label(const struct xt_tracks *tracks, const struct xt_track *track)
 {
 	static const char *const endings[] = {
-		[XT_STEPS_GROUP] = "Steps",
+		[XT_STEPS_GROUP] = "All steps", /* first, in a viewer that sorts by name */
+[XT_DISPATCHES] = " (dispatches)",
 		[XT_OFF_CPU] = " (off CPU)",
 		[XT_DEVICE_RANGES] = " (ranges)",
 		[XT_QUEUED] = " (Queued)",

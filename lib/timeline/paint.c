@@ -135,7 +135,7 @@ static void paint_slice(struct painter *painter, struct xt_track *track, const s
 				 item->category,
 				 on_axis(painter, track, item->begin),
 				 item->length,
-				 .arrow_out = item->kind == XT_ITEM_NESTED ? item->arrow : 0,
+				 .arrow_out = item->kind == XT_ITEM_DISPATCH && item->length == 0 ? item->arrow : 0,
 				 .arrow_in = item->kind == XT_ITEM_SLICE ? item->arrow : 0};
 	int64_t end = xt_known(item->length) ? slice.begin_ns + item->length : INT64_MAX;
 	bool nested = enter_nest(painter, track, &slice, end);
@@ -143,7 +143,7 @@ static void paint_slice(struct painter *painter, struct xt_track *track, const s
 		lane.id = take_lane(painter, track, slice.begin_ns, end);
 	xt_arguments_list(painter->timeline->arguments, item, &slice);
 	painter->canvas->begin(painter->canvas, &slice);
-	if (item->kind == XT_ITEM_DISPATCH && item->arrow)
+	if (item->kind == XT_ITEM_DISPATCH && item->arrow && !slice.arrow_out)
 		mark_dispatch(painter, slice, item);
 	if (!nested && item->length > 0)
 		painter->canvas->end(painter->canvas, lane.id, end);
@@ -151,8 +151,8 @@ static void paint_slice(struct painter *painter, struct xt_track *track, const s
 	struct xt_timeline_totals *totals = painter->totals;
 	bool on_device = track->key.kind >= XT_UNIT_GROUP;
 	totals->slices++;
-	if (!slice.arrow_out)
-		*(on_device ? &totals->device_events : &totals->host_events) +=
+	if (track->key.kind != XT_DISPATCHES)
+*(on_device ? &totals->device_events : &totals->host_events) +=
 			item->length > 0 ? 2 : 1;
 }
 

@@ -37,7 +37,7 @@ static void start_item(struct xt_item *item, const struct task *task, enum xt_it
 		xt_item_set_fact(item, XT_FACT_UNFINISHED, true);
 }
 
-/* The arrow starts on the dispatching thread if that is known, else in the host's slice. */
+/* The arrow starts beside the dispatching thread if that is known, else in the host's slice. */
 static void add_host_side(struct task *task)
 {
 	struct xt_timeline *timeline = task->timeline;
@@ -58,9 +58,9 @@ static void add_host_side(struct task *task)
 	}
 	if (task->arrow && (has_thread || !task->on_host)) {
 		struct xt_track_key key =
-			xt_track_key(timeline->profile, XT_HOST_THREAD, cell(task, XT_TASK_PID),
+			xt_track_key(timeline->profile, XT_DISPATCHES, cell(task, XT_TASK_PID),
 				     cell(task, XT_TASK_TID));
-		start_item(&item, task, XT_ITEM_NESTED, task->times.dispatch, 0);
+		start_item(&item, task, XT_ITEM_DISPATCH, task->times.dispatch, 0);
 		item.name = item.category = timeline->dispatch_name;
 		item.arrow = task->arrow;
 		xt_timeline_put(timeline, xt_timeline_track(timeline, &key), &item);

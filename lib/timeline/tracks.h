@@ -18,6 +18,7 @@ enum xt_track_kind {
 	XT_HOST_TASKS,
 	XT_PROCESS_GROUP,
 	XT_HOST_THREAD,
+	XT_DISPATCHES,
 	XT_SAMPLES, /* name: the event */
 	XT_OFF_CPU,
 	XT_HOST_COUNTER,
