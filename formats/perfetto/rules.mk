@@ -16,4 +16,5 @@ $(BUILD)/obj/formats/perfetto/protobuf.o: $(PERFETTO_CODE).h
 # Every sample trace through the real trace processor: too slow for `make test`.
 .PHONY: test-timelines
 test-timelines: test-programs
-	XTOP_BUILD=$(abspath $(BUILD)) tests/run tests/slow/timelines.bats
+	XTOP_BUILD=$(abspath $(BUILD)) XTOP_SHARED=$(abspath $(or $(XTOP_SHARED),../shared)) \
+		tests/run tests/slow/timelines.bats

@@ -9,12 +9,13 @@ static bool same_text(const char *a, const char *b)
 	return a && b && strcmp(a, b) == 0;
 }
 
-/* A clock that counts from boot is another clock after a restart, and the offset shows that. */
+/* A clock that counts from boot is another clock after a restart, and the offset shows that.
+ * One called "trace" has an origin of its own in each profile. */
 static bool same_clock(const struct xt_clock *a, const struct xt_clock *b)
 {
 	const int64_t most_drift_ns = 1000000000;
 	int64_t drift = xt_or(xt_minus(a->epoch_offset_ns, b->epoch_offset_ns), 0);
-	return same_text(a->name, b->name) && same_text(a->host, b->host) &&
+	return same_text(a->name, b->name) && !same_text(a->name, "trace") && same_text(a->host, b->host) &&
 	       ABS(drift) < most_drift_ns;
 }
 
