@@ -30,7 +30,7 @@ static void flush(struct writer *writer)
 }
 
 /* A bound on the size spares protobuf-c a second walk through the message. */
-static void put_packet(struct writer *writer, Pf__Packet *packet, size_t more_bytes)
+static uint8_t *make_room(struct writer *writer, size_t more_bytes)
 {
 	size_t most = MOST_PLAIN_BYTES + more_bytes;
 	if (writer->used + most > writer->room)
@@ -39,23 +39,29 @@ static void put_packet(struct writer *writer, Pf__Packet *packet, size_t more_by
 		writer->room = most;
 		writer->buffer = g_realloc(writer->buffer, most);
 	}
+	return writer->buffer + writer->used;
+}
+
+static void put_packet(struct writer *writer, Pf__Packet *packet, size_t more_bytes)
+{
 	Pf__Trace trace = PF__TRACE__INIT;
 	packet->sequence_id = SEQUENCE;
 	trace.n_packet = 1;
 	trace.packet = &packet;
-	writer->used += pf__trace__pack(&trace, writer->buffer + writer->used);
+	uint8_t *room = make_room(writer, more_bytes);
+	writer->used += pf__trace__pack(&trace, room);
 }
 
-static void put_event(struct writer *writer, Pf__Event *event, int64_t ns, size_t more_bytes)
+static void put_brief(struct writer *writer, Pf__BriefEvent *event, int64_t ns)
 {
-	Pf__Packet packet = PF__PACKET__INIT;
-	packet.has_timestamp = true;
+	Pf__BriefPacket packet = PF__BRIEF_PACKET__INIT;
 	packet.timestamp = (uint64_t)ns;
+	packet.sequence_id = SEQUENCE;
 	packet.event = event;
-	packet.has_sequence_flags =
-		event->type == PF__EVENT__TYPE__BEGIN || event->type == PF__EVENT__TYPE__INSTANT;
-	packet.sequence_flags = NEEDS_STATE;
-	put_packet(writer, &packet, more_bytes);
+	Pf__BriefTrace trace = PF__BRIEF_TRACE__INIT;
+	trace.packet = &packet;
+	uint8_t *room = make_room(writer, 0);
+	writer->used += pf__brief_trace__pack(&trace, room);
 }
 
 static void announce(struct writer *writer, struct xt_name name, enum name_use use)
@@ -134,10 +140,10 @@ static void begin_slice(struct xt_canvas *canvas, const struct xt_slice *slice)
 	event.type = slice->length_ns == 0 ? PF__EVENT__TYPE__INSTANT : PF__EVENT__TYPE__BEGIN;
 	event.track_uuid = slice->lane->id;
 	if (slice->arrow_out) {
-		event.value_case = PF__EVENT__VALUE_FLOW_ID;
+		event.arrow_case = PF__EVENT__ARROW_FLOW_ID;
 		event.flow_id = slice->arrow_out;
 	} else if (slice->arrow_in) {
-		event.value_case = PF__EVENT__VALUE_TERMINATING_FLOW_ID;
+		event.arrow_case = PF__EVENT__ARROW_TERMINATING_FLOW_ID;
 		event.terminating_flow_id = slice->arrow_in;
 	}
 	size_t bytes = set_annotations(writer, &event, slice);
@@ -145,32 +151,37 @@ static void begin_slice(struct xt_canvas *canvas, const struct xt_slice *slice)
 			  &event.name);
 	bytes += set_name(writer, slice->category, CATEGORY, &event.has_category_iid,
 			  &event.category_iid, &event.category);
-	put_event(writer, &event, slice->begin_ns, bytes);
+	Pf__Packet packet = PF__PACKET__INIT;
+	packet.has_timestamp = packet.has_sequence_flags = true;
+	packet.timestamp = (uint64_t)slice->begin_ns;
+	packet.sequence_flags = NEEDS_STATE;
+	packet.event = &event;
+	put_packet(writer, &packet, bytes);
 }
 
 static void end_slice(struct xt_canvas *canvas, uint32_t lane, int64_t ns)
 {
-	Pf__Event event = PF__EVENT__INIT;
+	Pf__BriefEvent event = PF__BRIEF_EVENT__INIT;
 	event.type = PF__EVENT__TYPE__END;
 	event.track_uuid = lane;
-	put_event((struct writer *)canvas, &event, ns, 0);
+	put_brief((struct writer *)canvas, &event, ns);
 }
 
 static void count(struct xt_canvas *canvas, const struct xt_canvas_track *counter, int64_t ns,
 		  double value)
 {
-	Pf__Event event = PF__EVENT__INIT;
+	Pf__BriefEvent event = PF__BRIEF_EVENT__INIT;
 	event.type = PF__EVENT__TYPE__COUNTER;
 	event.track_uuid = counter->id;
 	if (value >= 0 && value < 0x1p53 &&
 	    value == (double)(int64_t)value) { /* which is shorter */
-		event.value_case = PF__EVENT__VALUE_INT_VALUE;
+		event.value_case = PF__BRIEF_EVENT__VALUE_INT_VALUE;
 		event.int_value = (int64_t)value;
 	} else {
-		event.value_case = PF__EVENT__VALUE_REAL_VALUE;
+		event.value_case = PF__BRIEF_EVENT__VALUE_REAL_VALUE;
 		event.real_value = value;
 	}
-	put_event((struct writer *)canvas, &event, ns, 0);
+	put_brief((struct writer *)canvas, &event, ns);
 }
 
 static void declare(struct xt_canvas *canvas, const struct xt_canvas_track *from)

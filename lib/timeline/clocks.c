@@ -15,8 +15,8 @@ static bool same_clock(const struct xt_clock *a, const struct xt_clock *b)
 {
 	const int64_t most_drift_ns = 1000000000;
 	int64_t drift = xt_or(xt_minus(a->epoch_offset_ns, b->epoch_offset_ns), 0);
-	return same_text(a->name, b->name) && !same_text(a->name, "trace") && same_text(a->host, b->host) &&
-	       ABS(drift) < most_drift_ns;
+	return same_text(a->name, b->name) && !same_text(a->name, "trace") &&
+	       same_text(a->host, b->host) && ABS(drift) < most_drift_ns;
 }
 
 /* The shift that ties a clock to one of those before it, or null. */

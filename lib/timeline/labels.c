@@ -148,14 +148,10 @@ char *xt_track_label(const struct xt_tracks *tracks, const struct xt_track *trac
 {
 	static const char *const endings[] = {
 		[XT_STEPS_GROUP] = "All steps", /* first, in a viewer that sorts by name */
-[XT_DISPATCHES] = " (dispatches)",
-		[XT_OFF_CPU] = " (off CPU)",
-		[XT_DEVICE_RANGES] = " (ranges)",
-		[XT_QUEUED] = " (Queued)",
-		[XT_SUBMITTED] = " (Submitted)",
-		[XT_EXECUTION] = " (Execution)",
-		[XT_IN_FLIGHT] = " / Tasks in flight",
-		[XT_OVERFLOW] = "Other tracks",
+		[XT_DISPATCHES] = " (dispatches)",     [XT_OFF_CPU] = " (off CPU)",
+		[XT_DEVICE_RANGES] = " (ranges)",      [XT_QUEUED] = " (Queued)",
+		[XT_SUBMITTED] = " (Submitted)",       [XT_EXECUTION] = " (Execution)",
+		[XT_IN_FLIGHT] = " / Tasks in flight", [XT_OVERFLOW] = "Other tracks",
 	};
 	g_autoptr(GString) out = g_string_new(NULL);
 	append_stem(out, tracks, track);

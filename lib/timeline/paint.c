@@ -130,13 +130,14 @@ static void mark_dispatch(struct painter *painter, struct xt_slice slice,
 static void paint_slice(struct painter *painter, struct xt_track *track, const struct xt_item *item)
 {
 	struct xt_canvas_track lane = {track->drawn.id, track->drawn.parent};
-	struct xt_slice slice = {&lane,
-				 item->name,
-				 item->category,
-				 on_axis(painter, track, item->begin),
-				 item->length,
-				 .arrow_out = item->kind == XT_ITEM_DISPATCH && item->length == 0 ? item->arrow : 0,
-				 .arrow_in = item->kind == XT_ITEM_SLICE ? item->arrow : 0};
+	struct xt_slice slice = {
+		&lane,
+		item->name,
+		item->category,
+		on_axis(painter, track, item->begin),
+		item->length,
+		.arrow_out = item->kind == XT_ITEM_DISPATCH && item->length == 0 ? item->arrow : 0,
+		.arrow_in = item->kind == XT_ITEM_SLICE ? item->arrow : 0};
 	int64_t end = xt_known(item->length) ? slice.begin_ns + item->length : INT64_MAX;
 	bool nested = enter_nest(painter, track, &slice, end);
 	if (!nested)
@@ -152,7 +153,7 @@ static void paint_slice(struct painter *painter, struct xt_track *track, const s
 	bool on_device = track->key.kind >= XT_UNIT_GROUP;
 	totals->slices++;
 	if (track->key.kind != XT_DISPATCHES)
-*(on_device ? &totals->device_events : &totals->host_events) +=
+		*(on_device ? &totals->device_events : &totals->host_events) +=
 			item->length > 0 ? 2 : 1;
 }
 

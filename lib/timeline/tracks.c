@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 /* Room for about 200,000 tracks, which is far more than a viewer can show. */
-enum { MOST_BYTES = 36 << 20, LONGEST_GIVEN_NAME = 120 };
+enum { MOST_BYTES = 30 << 20, LONGEST_GIVEN_NAME = 120 };
 
 static guint hash_key(const void *item)
 {
