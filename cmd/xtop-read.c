@@ -29,6 +29,8 @@ static const struct xt_cli cli = {
 			{"step", 0, "N", "cut out one step", .text = &step},
 			{"keep-launches", .help = "in a cut, keep the spans around each dispatch",
 			 .flag = &request.keeps_launches},
+			{"keep-host", .help = "filters spare samples, and spans on the host",
+			 .flag = &request.selection.spares_host},
 			{"find-start", .help = "add the time of the first event, as meta start_ns",
 			 .flag = &request.selection.needs_times},
 			{"task", 0, "ID", "an index may skip what does not explain this task",

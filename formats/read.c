@@ -196,15 +196,16 @@ static void read_file(struct reading *reading, const char *path)
 	if (reading->copy)
 		input->name = reading->copy->name;
 	const struct xt_request *request = reading->request;
-	struct xt_source source = {.input = xt_decompress(input),
-				   .err = reading->err,
-				   .sink = &reading->sink,
-				   .task_id = request->task_id,
-				   .only_start =
-					   reading->take == survey && !xt_known(request->step),
-				   .start_ns = XT_NULL,
-				   .symbol_paths = &request->symbol_paths,
-				   .selection = &reading->selection};
+	struct xt_source source = {
+		.input = xt_decompress(input),
+		.err = reading->err,
+		.sink = &reading->sink,
+		.task_id = has_window(request) || request->selection.filter ? XT_NULL
+									    : request->task_id,
+		.only_start = reading->take == survey && !xt_known(request->step),
+		.start_ns = XT_NULL,
+		.symbol_paths = &request->symbol_paths,
+		.selection = &reading->selection};
 	const struct xt_format *format = xt_format_of(source.input);
 	if (format)
 		format->read(&source);

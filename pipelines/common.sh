@@ -22,11 +22,12 @@ misuse() {
 	exit 2
 }
 
+# The first to claim an option keeps it.
 route() {
 	local array=$1 option
 	shift
 	[[ -v $array ]] || declare -ga "$array=()"
-	for option; do owner_of[$option]=$array; done
+	for option; do : "${owner_of[$option]=$array}"; done
 }
 
 hand_over() {

@@ -4,7 +4,7 @@ bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 export XTOP_BUILD=${XTOP_BUILD:-$ROOT/build}
-export FIXTURES=$ROOT/tests/fixtures SHARED=${XTOP_SHARED:-$ROOT/../shared}
+export FIXTURES=$ROOT/tests/fixtures SMALL=$ROOT/tests/fixtures/small.jsonl SHARED=${XTOP_SHARED:-$ROOT/../shared}
 export PATH=$XTOP_BUILD/bin:$XTOP_BUILD/tests/bench:$PATH LC_ALL=C
 export ASAN_OPTIONS=allocator_may_return_null=1:exitcode=86 UBSAN_OPTIONS=exitcode=86 G_SLICE=always-malloc
 

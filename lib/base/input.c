@@ -44,14 +44,19 @@ struct xt_input *xt_input_open(const char *path, struct xt_error *err)
 	return input;
 }
 
+static void close_fd(struct xt_input *input)
+{
+	if (input->fd >= 0 && input->fd != STDIN_FILENO)
+		close(input->fd);
+}
+
 void xt_input_close(struct xt_input *input)
 {
 	if (!input)
 		return;
 	if (input->close)
 		input->close(input);
-	if (input->fd >= 0 && input->fd != STDIN_FILENO)
-		close(input->fd);
+	close_fd(input);
 	if (input->copy_path)
 		unlink(input->copy_path);
 	xt_temporary_forget(input->copy_path);
@@ -116,6 +121,17 @@ char *xt_input_line(struct xt_input *input, size_t *length)
 	return line;
 }
 
+static void start_again_from(struct xt_input *input, int copy)
+{
+	close_fd(input);
+	lseek(copy, 0, SEEK_SET);
+	input->fd = copy;
+	input->fill = fill_from_fd;
+	input->offset = input->size = 0;
+	input->ended = false;
+	xt_input_more(input);
+}
+
 const char *xt_input_as_file(struct xt_input *input)
 {
 	if (input->path || input->copy_path)
@@ -131,9 +147,9 @@ const char *xt_input_as_file(struct xt_input *input)
 		xt_fail_errno(input->err,
 			      "cannot copy '%s' to '%s' (set TMPDIR to a directory with room)",
 			      input->name, g_get_tmp_dir());
-	if (fd >= 0)
-		close(fd);
-	else
+	if (fd < 0)
 		g_clear_pointer(&input->copy_path, g_free);
+	else
+		start_again_from(input, fd);
 	return xt_failed(input->err) ? NULL : input->copy_path;
 }

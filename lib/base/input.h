@@ -54,5 +54,5 @@ static inline void xt_input_skip(struct xt_input *input, size_t size)
 char *xt_input_line(struct xt_input *input, size_t *length);
 
 /* For formats that must seek: `path`, or else a copy under TMPDIR that lasts until close.
- * Call before skipping anything. NULL on failure. */
+ * Call before skipping anything; the window stays at the start. NULL on failure. */
 const char *xt_input_as_file(struct xt_input *input);

@@ -22,7 +22,10 @@ static void add_wanted(struct xt_layout *layout, struct xt_batch *batch, struct 
 		char *heading = strchr(*item, '=');
 		if (heading)
 			*heading++ = '\0';
-		int column = xt_batch_field(batch, g_strstrip(*item));
+		bool optional = g_str_has_suffix(*item, "?");
+		int column = xt_batch_field(batch, g_strstrip(g_strdelimit(*item, "?", ' ')));
+		if (layout->names->len < G_N_ELEMENTS(layout->optional))
+			layout->optional[layout->names->len] = optional;
 		if (column >= 0)
 			add(layout, batch->columns[column].name, heading);
 		else if (!layout->skips_missing)

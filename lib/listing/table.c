@@ -10,7 +10,7 @@ struct column {
 	char *heading;
 	enum xt_meaning meaning;
 	size_t width, limit; /* `limit` applies to text; a number is never cut */
-	bool holds_text, holds_numbers;
+	bool holds_text, holds_numbers, hidden;
 };
 
 struct xt_text_table {
@@ -51,8 +51,9 @@ static void make_columns(struct xt_text_table *table)
 		const char *name = table->layout->names->pdata[at],
 			   *given = table->layout->headings->pdata[at];
 		char *heading = given ? xt_printable(given, WIDEST_TEXT) : heading_of(name);
-		table->columns[at] = (struct column){heading, xt_meaning_of(name),
-						     xt_text_cells(heading), WIDEST_TEXT};
+		table->columns[at] =
+			(struct column){heading, xt_meaning_of(name), xt_text_cells(heading),
+					WIDEST_TEXT, .hidden = table->layout->optional[at]};
 	}
 }
 
@@ -79,6 +80,8 @@ static char *show_number(struct xt_value value, enum xt_meaning meaning, int64_t
 static char *show(struct xt_text_table *table, struct column *column, struct xt_value value,
 		  int64_t origin_ns)
 {
+	if (table->held && value.type != XT_NONE && (value.type == XT_TEXT || value.integer))
+		column->hidden = false;
 	if (value.type == XT_NONE)
 		return g_strdup(column->meaning == XT_MEANS_DURATION ? "n/a" : "-");
 	if (value.type == XT_BOOL)
@@ -135,9 +138,9 @@ static void print_line(struct xt_text_table *table)
 
 static void print_cell(struct xt_text_table *table, size_t at, const char *cell)
 {
-	if (table->style->markdown)
+	if (!table->columns[at].hidden && table->style->markdown)
 		append_markdown(table->line, cell);
-	else
+	else if (!table->columns[at].hidden)
 		append_aligned(table->line, &table->columns[at], cell);
 	if (at + 1 == table->count)
 		print_line(table);
@@ -149,7 +152,7 @@ static void fit(struct xt_text_table *table)
 {
 	size_t needed = 0;
 	for (size_t at = 0; at < table->count; at++)
-		needed += table->columns[at].width + GAP;
+		needed += table->columns[at].hidden ? 0 : table->columns[at].width + GAP;
 	for (; table->style->cells && needed > table->style->cells; needed--) {
 		struct column *widest = NULL;
 		for (struct column *column = table->columns; column->heading; column++)
@@ -176,8 +179,9 @@ static void print_banner(const struct xt_text_table *table)
 static void print_rule(struct xt_text_table *table)
 {
 	for (const struct column *column = table->columns; column->heading; column++) {
-		g_autofree char *dashes =
-			g_strnfill(column->width + (column == table->columns), '-');
+		if (column->hidden)
+			continue;
+		g_autofree char *dashes = g_strnfill(column->width + (table->line->len == 0), '-');
 		if (table->style->markdown)
 			g_string_append_printf(table->line, "%s ---%s |",
 					       table->line->len ? "" : "|",

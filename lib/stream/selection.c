@@ -63,7 +63,8 @@ uint64_t xt_selection_needs(const struct xt_selection *selection, const struct x
 	if (table == &xt_task_table) /* The audit reads the times. */
 		needs |= xt_table_field(table, "overhead").needs;
 	if (selection->filter && table->holds_events)
-		needs |= xt_filter_needs(selection->filter, table);
+		needs |= xt_filter_needs(selection->filter, table) |
+			 xt_table_field(table, "device").needs;
 	return selection->window || selection->dispatches ? needs | xt_window_needs(table) : needs;
 }
 
@@ -82,10 +83,13 @@ void xt_selection_drop_rows(const struct xt_selection *selection, struct xt_batc
 	if (batch->rows == 0 || (!selection->window && !selection->filter))
 		return;
 	g_autofree bool *keep = memset(g_new(bool, batch->rows), true, batch->rows);
+	if (selection->filter && !(selection->spares_host && batch->table == &xt_sample_table))
+		xt_filter_mark(selection->filter, batch, keep);
+	for (size_t row = 0;
+	     selection->spares_host && batch->table == &xt_span_table && row < batch->rows; row++)
+		keep[row] = keep[row] || !xt_known(xt_int(batch, XT_SPAN_DEVICE, row));
 	if (selection->window)
 		xt_window_mark(selection->window, batch, keep);
-	if (selection->filter)
-		xt_filter_mark(selection->filter, batch, keep);
 	for (size_t row = 0;
 	     selection->dispatches && batch->table == &xt_span_table && row < batch->rows; row++) {
 		struct xt_extent span = xt_row_extent(batch, row);
