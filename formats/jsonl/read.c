@@ -4,7 +4,7 @@
 #include "jsonl/jsonl.h"
 #include "stream/derive.h"
 #include "stream/reader.h"
-#include "json/scan.h"
+#include "json/cell.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 enum { LONGEST_NAME = 255, MOST_ROWS = 1 << 22 };
@@ -114,20 +114,6 @@ static bool split_line(struct lines *lines, struct xt_json *json)
 	return lines->type[0] || fail(lines, "the object has no \"type\" to name its table");
 }
 
-/* A nested value stays JSON text, which is what `args` holds. */
-static struct xt_value cell_of(const struct xt_json_value *json, GString *scratch)
-{
-	struct xt_json_value plain = xt_json_unescape(json, scratch);
-	struct xt_value text = {.type = XT_TEXT, .text = plain.text, .length = plain.length};
-	if (json->type == XT_JSON_NULL || (json->type == XT_JSON_NUMBER && xt_json_is(json, "NaN")))
-		return (struct xt_value){.type = XT_NONE};
-	if (json->type == XT_JSON_BOOL)
-		return (struct xt_value){.type = XT_BOOL, .integer = json->text[0] == 't'};
-	struct xt_value number =
-		json->type == XT_JSON_NUMBER ? xt_parse_number(plain.text, plain.length) : text;
-	return number.type == XT_NONE ? text : number;
-}
-
 static bool set_cell(struct lines *lines, struct xt_builder *builder, struct member *member)
 {
 	struct xt_json_value json = member->value;
@@ -139,7 +125,7 @@ static bool set_cell(struct lines *lines, struct xt_builder *builder, struct mem
 	int column = xt_input_column(table, member->name);
 	if (column == XT_DERIVED_COLUMN)
 		return true;
-	struct xt_value value = cell_of(&json, lines->scratch);
+	struct xt_value value = xt_json_cell(&json, lines->scratch);
 	if (column < 0)
 		return xt_set_named(builder, member->name, value) ||
 		       fail(lines, "table '%s' has too many columns", lines->type);
