@@ -62,8 +62,8 @@ c\",-5
 		printf '%b' "$text" >in.csv
 		same_profile in.csv clean.csv
 	done <<-'END'
-		\xef\xbb\xbfID;Kernel;Launch NS;terminate_ns\r\n1;a b;1 500;2.000.000\r\n;;;\r\n2;c;NA;7
-		My run\n\nid\tkernel\tlaunch_ns\tterminate_ns\t\n1\t"a b"\t1500.0\t2000000\t\n\n2\tc\t\t7\t\n
+		\xef\xbb\xbfID;Kernel;Launch NS;terminate_ns\r\n1;a b;1 500;2.000.000\r\n-;"";;\r\n2;c;NA;7
+		My run\n\nid\tkernel\tlaunch_ns\tterminate_ns\t\n1\t"a b"\t1500.0\t2e+06\t\n\n2\tc\t\t7\t\n
 		,id, kernel ,launch_ns,terminate_ns,active_ns\r0,1, a b ,"1,500","2,000,000",9\r1,2,c,,7,\r
 		id,kernel,launch_ns,terminate_ns\n1,a b,1500,2000000\nid,kernel,launch_ns,terminate_ns\n2,c,,7\n
 	END

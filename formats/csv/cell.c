@@ -1,5 +1,7 @@
 #include "csv/cell.h"
 
+#include <math.h>
+
 #include "base/units.h"
 
 /* Only a spelling that we would write ourselves: `007` and `1e3` are names. */
@@ -37,13 +39,21 @@ static bool matches(const char *pattern, const char *text)
 	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
+/* A spreadsheet saves a number of twelve digits or more as 1.71E+18. */
+static bool is_rounded(const char *text)
+{
+	size_t mantissa = strcspn(text, "eE");
+	int64_t value = xt_parse_scaled(text, strlen(text), 0);
+	return text[mantissa] && xt_known(value) &&
+	       log10(fabs((double)value)) >= MAX(11, (double)mantissa - 1);
+}
+
 /* Takes out what a spreadsheet puts between digits. The separator tells the locale: where it
  * is a comma, so is the mark between thousands, and elsewhere a comma is the decimal point. */
 static const char *parse_formatted(char *text, enum xt_type type, char separator,
 				   struct xt_value *value)
 {
-	if (type == XT_INT && strpbrk(text, "eE") &&
-	    xt_parse_number(text, strlen(text)).type != XT_NONE)
+	if (type == XT_INT && is_rounded(text))
 		return "has lost digits, as in a spreadsheet; format the column as a whole number";
 	if (matches(separator == ',' ? "^-?[1-9]\\d{0,2}\\.000$" : "^-?[1-9]\\d{0,2}[.,]\\d{3}$",
 		    text) &&

@@ -71,7 +71,8 @@ static void note_profile(struct reading *reading, struct xt_value value)
 	reading->last_profile = value.integer;
 }
 
-static void set_cell(struct reading *reading, const struct column *column, const char *text,
+/* True if the cell says anything. */
+static bool set_cell(struct reading *reading, const struct column *column, const char *text,
 		     size_t length)
 {
 	struct xt_batch *batch = reading->rows->batch;
@@ -89,6 +90,7 @@ static void set_cell(struct reading *reading, const struct column *column, const
 		fail(reading, "the table has too many columns");
 	else if (strcmp(column->name, "profile") == 0)
 		note_profile(reading, value);
+	return !problem && length && value.type != XT_NONE;
 }
 
 static void on_cell(void *text, size_t length, void *context)
@@ -106,9 +108,8 @@ static void on_cell(void *text, size_t length, void *context)
 			     reading->columns->len, reading->heading.separator);
 	} else if (text &&
 		   g_array_index(reading->columns, struct column, at).index != XT_DERIVED_COLUMN) {
-		set_cell(reading, &g_array_index(reading->columns, struct column, at), text,
-			 length);
-		reading->row_has_data |= length && !reading->repeats_heading;
+		reading->row_has_data |= set_cell(
+			reading, &g_array_index(reading->columns, struct column, at), text, length);
 	}
 }
 
@@ -120,6 +121,8 @@ static void on_row(int terminator, void *context)
 		     reading->cells, reading->columns->len);
 	if (reading->row_has_data)
 		xt_end_row(reading->rows);
+	else
+		xt_drop_row(reading->rows);
 	reading->cells = 0;
 	reading->in_heading = reading->row_has_data = reading->repeats_heading = false;
 }

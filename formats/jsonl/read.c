@@ -22,7 +22,7 @@ struct lines {
 	GString *scratch;
 	char type[LONGEST_NAME + 1];
 	int64_t rows; /* null for a plain row */
-	bool has_data, in_header, ended;
+	bool has_data, has_known_table, in_header, ended;
 };
 
 static const char *skip_mark(const char *text)
@@ -172,7 +172,7 @@ static void check_header(struct lines *lines)
 
 static void take_line(struct lines *lines)
 {
-	g_autofree char *lower = g_ascii_strdown(lines->type, -1);
+	g_autofree char *lower = g_strstrip(g_ascii_strdown(lines->type, -1));
 	const struct xt_table *table = xt_table_named(lower);
 	if (table)
 		g_strlcpy(lines->type, table->name, sizeof lines->type);
@@ -181,6 +181,7 @@ static void take_line(struct lines *lines)
 	if (lines->ended || (table == &xt_header_table && lines->has_data))
 		xt_source_next_profile(lines->source);
 	lines->has_data = true;
+	lines->has_known_table |= table != NULL;
 	lines->ended = table == &xt_end_table;
 	if (table == &xt_header_table || lines->ended)
 		lines->in_header = !lines->ended;
@@ -205,6 +206,9 @@ static void read_lines(struct xt_source *source)
 	}
 	if (lines.in_header)
 		fail(&lines, "the profile has a header but no end, so it is cut short");
+	xt_warn(&source->warnings, "unknown_tables", !lines.has_known_table,
+		"no line of '%s' has a type that xtop knows, such as task or span",
+		source->input->name);
 	if (source->input->damage)
 		fail(&lines, "%s", source->input->damage);
 	g_array_unref(lines.members);

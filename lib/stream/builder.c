@@ -93,6 +93,20 @@ void xt_end_row(struct xt_builder *builder)
 		xt_builder_flush(builder);
 }
 
+void xt_drop_row(struct xt_builder *builder)
+{
+	struct xt_batch *batch = builder->batch;
+	for (struct xt_column *column = batch->columns;
+	     column < batch->columns + batch->column_count; column++) {
+		if (column->cells && column->type == XT_TEXT)
+			column->codes[batch->rows] = XT_NO_CODE;
+		else if (column->cells && column->type == XT_REAL)
+			column->reals[batch->rows] = (double)NAN;
+		else if (column->cells)
+			column->ints[batch->rows] = XT_NULL;
+	}
+}
+
 void xt_put_meta(struct xt_sink *sink, const char *key, const char *value)
 {
 	struct xt_builder *row = open_builder(xt_meta_table.name, &xt_meta_table, sink, 1);

@@ -40,6 +40,8 @@ bool xt_set_named(struct xt_builder *builder, const char *name, struct xt_value 
 void xt_set_row(struct xt_builder *builder, const struct xt_batch *from, size_t row);
 
 void xt_end_row(struct xt_builder *builder);
+/* Forgets the cells set since the last row ended. */
+void xt_drop_row(struct xt_builder *builder);
 
 /* One row of the `meta` table, sent at once. */
 void xt_put_meta(struct xt_sink *sink, const char *key, const char *value);
