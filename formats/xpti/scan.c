@@ -1,5 +1,5 @@
 /* Rows arrive as the arguments of an aggregate function. SQLite then stays in its own loop,
- * which takes a third less time than a step and a call for each column. */
+ * which is much faster than a step for each row and a locking call for each cell. */
 #include "xpti/scan.h"
 
 enum { RECENT_TEXTS = 1024 };
@@ -13,13 +13,15 @@ struct recent_text {
 
 /* One stored column, and where it goes. */
 struct target {
+	int64_t *ints; /* the batch's cells, once it is known that integers go straight there */
 	const struct xt_stored_column *stored;
-	int column; /* in the schema, or -1 */
-	bool holds_ints;
+	int column;		    /* in the schema, or -1 */
 	struct recent_text *recent; /* if it holds the schema's text */
 };
 
 struct xt_scan {
+	struct xt_sink sink; /* first: takes the builder's batches on their way to `out` */
+	struct xt_sink *out;
 	struct xt_db *db;
 	struct xt_shared_texts *texts;
 	struct xt_builder *builder;
@@ -31,41 +33,45 @@ struct xt_scan {
 	struct target targets[XT_XPTI_MOST_COLUMNS];
 };
 
-static void set_value(struct xt_scan *scan, const struct target *target, struct xt_value value)
+static struct xt_value text_value(const char *text)
 {
-	struct xt_batch *batch = scan->builder->batch;
-	if (target->column < 0 ? !xt_set_named(scan->builder, target->stored->name, value)
-			       : !xt_batch_set(batch, (size_t)target->column, batch->rows, value))
-		xt_db_fail_damaged(scan->db, "a value is not of its column's type");
+	return (struct xt_value){text ? XT_TEXT : XT_NONE, .text = text,
+				 .length = text ? strlen(text) : 0};
 }
 
-static void set_shared_text(struct xt_scan *scan, const struct target *target, int64_t id)
+static struct xt_value integer_value(struct xt_scan *scan, const struct target *target,
+				     int64_t integer)
+{
+	return target->stored->shares_text ? text_value(xt_shared_text(scan->texts, integer))
+					   : (struct xt_value){XT_INT, .integer = integer};
+}
+
+static void set_value(struct xt_scan *scan, struct target *target, size_t row,
+		      struct xt_value value)
+{
+	struct xt_batch *batch = scan->builder->batch;
+	int column =
+		target->column < 0 ? xt_batch_column(batch, target->stored->name) : target->column;
+	if (column < 0 || !xt_batch_set(batch, (size_t)column, row, value))
+		xt_db_fail_damaged(scan->db, "a value is not of its column's type");
+	else if (target->column >= 0 && batch->columns[column].type == XT_INT &&
+		 !target->stored->shares_text)
+		target->ints = batch->columns[column].ints;
+}
+
+static void set_integer(struct xt_scan *scan, struct target *target, size_t row, int64_t integer)
 {
 	struct xt_batch *batch = scan->builder->batch;
 	struct recent_text *recent =
-		target->recent ? &target->recent[(uint64_t)id % RECENT_TEXTS] : NULL;
-	if (recent && recent->id == id && recent->batch_number == scan->batch_number) {
-		batch->columns[target->column].codes[batch->rows] = recent->code;
+		target->recent ? &target->recent[(uint64_t)integer % RECENT_TEXTS] : NULL;
+	if (recent && recent->id == integer && recent->batch_number == scan->batch_number) {
+		batch->columns[target->column].codes[row] = recent->code;
 		return;
 	}
-	const char *text = xt_shared_text(scan->texts, id);
-	if (!text)
-		return;
-	set_value(scan, target, (struct xt_value){XT_TEXT, .text = text, .length = strlen(text)});
-	if (recent)
-		*recent = (struct recent_text){id,
-					       xt_code(batch, (size_t)target->column, batch->rows),
+	set_value(scan, target, row, integer_value(scan, target, integer));
+	if (recent && batch->columns[target->column].codes)
+		*recent = (struct recent_text){integer, xt_code(batch, (size_t)target->column, row),
 					       scan->batch_number};
-}
-
-static void set_integer(struct xt_scan *scan, const struct target *target, int64_t integer)
-{
-	if (target->holds_ints)
-		xt_set_int(scan->builder, (size_t)target->column, integer);
-	else if (target->stored->shares_text)
-		set_shared_text(scan, target, integer);
-	else
-		set_value(scan, target, (struct xt_value){XT_INT, .integer = integer});
 }
 
 static struct xt_value other_value(sqlite3_value *cell, int type)
@@ -75,48 +81,63 @@ static struct xt_value other_value(sqlite3_value *cell, int type)
 	const char *text = (const char *)sqlite3_value_text(cell);
 	if (type == SQLITE_BLOB)
 		return (struct xt_value){XT_BOOL, .integer = g_strcmp0(text, "true") == 0};
-	return (struct xt_value){text ? XT_TEXT : XT_NONE, .text = text,
-				 .length = (size_t)sqlite3_value_bytes(cell)};
+	return text_value(text);
 }
 
 static void take_row(sqlite3_context *context, int count, sqlite3_value **cells)
 {
 	struct xt_scan *scan = sqlite3_user_data(context);
+	size_t row = scan->builder->batch->rows;
 	for (int at = 0; at < count; at++) {
-		const struct target *target = &scan->targets[at];
+		struct target *target = &scan->targets[at];
 		int type = sqlite3_value_type(cells[at]);
-		if (type == SQLITE_INTEGER)
-			set_integer(scan, target, sqlite3_value_int64(cells[at]));
+		if (type == SQLITE_INTEGER && target->ints)
+			target->ints[row] = sqlite3_value_int64(cells[at]);
+		else if (type == SQLITE_INTEGER)
+			set_integer(scan, target, row, sqlite3_value_int64(cells[at]));
 		else if (type != SQLITE_NULL || target->column < 0)
-			set_value(scan, target, other_value(cells[at], type));
+			set_value(scan, target, row, other_value(cells[at], type));
 	}
-	for (size_t at = scan->fetched_count; at < scan->count; at++)
-		set_integer(scan, &scan->targets[at], scan->targets[at].stored->constant);
 	scan->rows++;
 	xt_end_row(scan->builder);
-	scan->batch_number += scan->builder->batch->rows == 0;
 }
 
 static void end_rows(G_GNUC_UNUSED sqlite3_context *context)
 {
 }
 
-/* A column outside the schema is wanted only with the whole table. */
-static bool is_needed(const struct xt_source *source, const struct xt_table *table, int column)
+static void fill_constant(struct xt_scan *scan, struct target *target, struct xt_batch *batch)
 {
-	return !table ||
-	       xt_source_needs(source, table, column < 0 ? table->column_count : (size_t)column);
+	set_integer(scan, target, 0, target->stored->constant);
+	struct xt_column *column = &batch->columns[target->column];
+	size_t width = column->type == XT_TEXT ? sizeof(int32_t) : sizeof(int64_t);
+	for (size_t done = 1; column->cells && done < batch->rows; done *= 2)
+		memcpy((char *)column->cells + done * width, column->cells,
+		       MIN(done, batch->rows - done) * width);
+}
+
+static void send_batch(struct xt_sink *sink, struct xt_batch *batch)
+{
+	struct xt_scan *scan = (struct xt_scan *)sink;
+	for (size_t at = scan->fetched_count; at < scan->count; at++)
+		fill_constant(scan, &scan->targets[at], batch);
+	xt_put(scan->out, batch);
+	for (size_t at = 0; at < scan->count; at++)
+		scan->targets[at].ints = NULL;
+	scan->batch_number++;
 }
 
 static void add_target(struct xt_scan *scan, const struct xt_source *source,
 		       const struct xt_table *table, const struct xt_stored_column *stored)
 {
 	int column = table ? xt_table_column(table, stored->name) : -1;
-	enum xt_type type = column < 0 ? XT_NONE : table->columns[column].type;
-	if (is_needed(source, table, column))
-		scan->targets[scan->count++] = (struct target){
-			stored, column, type == XT_INT && !stored->shares_text,
-			type == XT_TEXT ? g_new0(struct recent_text, RECENT_TEXTS) : NULL};
+	/* A column outside the schema is wanted only with the whole table. */
+	if (table &&
+	    !xt_source_needs(source, table, column < 0 ? table->column_count : (size_t)column))
+		return;
+	bool holds_text = column >= 0 && table->columns[column].type == XT_TEXT;
+	scan->targets[scan->count++] = (struct target){
+		NULL, stored, column, holds_text ? g_new0(struct recent_text, RECENT_TEXTS) : NULL};
 }
 
 /* Columns outside the schema are always fetched, which keeps them in their order. */
@@ -129,8 +150,10 @@ struct xt_scan *xt_scan_open(struct xt_source *source, struct xt_shared_texts *t
 			     const struct xt_xpti_layout *layout, const char *condition)
 {
 	struct xt_scan *scan = g_new(struct xt_scan, 1);
-	*scan = (struct xt_scan){texts->db, texts, xt_source_rows_named(source, layout->name),
-				 .takes_every_row = !condition, .batch_number = 1};
+	*scan = (struct xt_scan){
+		{send_batch},	  source->sink, texts->db, texts, .takes_every_row = !condition,
+		.batch_number = 1};
+	scan->builder = xt_builder_open_named(layout->name, &scan->sink);
 	for (int filled = false; filled <= true; filled++) {
 		scan->fetched_count = scan->count;
 		for (size_t at = 0; at < layout->column_count; at++)
@@ -163,8 +186,7 @@ void xt_scan_rows(struct xt_scan *scan, int64_t first_row, int64_t last_row)
 
 void xt_scan_close(struct xt_scan *scan)
 {
-	if (scan->builder)
-		xt_builder_flush(scan->builder);
+	xt_builder_close(scan->builder);
 	for (size_t at = 0; at < scan->count; at++)
 		g_free(scan->targets[at].recent);
 	sqlite3_finalize(scan->query);

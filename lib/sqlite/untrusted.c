@@ -101,8 +101,7 @@ bool xt_db_has_table(struct xt_db *db, const char *table)
 
 bool xt_input_has_table(struct xt_input *input, const char *pattern)
 {
-	/* An earlier format may have made a copy to look at, and used up the window. */
-	if (!input->copy_path && !xt_known(xt_db_application_id(input)))
+	if (!xt_known(xt_db_application_id(input)))
 		return false;
 	struct xt_db db;
 	bool found =
