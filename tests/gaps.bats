@@ -1,0 +1,122 @@
+load helpers
+load questions
+
+@test "a gap is split at the next task's dispatch, and its largest part is the cause" {
+	{
+		task a 0 0 100
+		task hidden 0 20 50
+		task b 190 200 300
+		task c 310 500 600
+		task d null 650 700
+		task elsewhere 0 120 130 '"device":1'
+		span work operator 110 180
+	} >in.jsonl
+	same "$(as_csv begin,duration,cause,culprit,culprit_ns,host,queue gaps in.jsonl)" \
+		$'300,200,queue,(queue),190,10,190\n100,100,host,work,70,90,10\n600,50,unknown,(unknown),50,,'
+	same "$(as_csv begin gaps --min 100ns in.jsonl)" $'300\n100'
+	same "$(as_csv culprit,count,total gaps --by culprit in.jsonl)" $'(queue),2,200\nwork,1,70\n(unknown),1,50\n(untraced),2,30'
+}
+
+@test "a sleeping data loader is named, and not the wrappers of the step" {
+	training 140 140 140 140 >in.jsonl
+	same "$(answer 'map([.cause, .culprit, .innermost, .duration_ns]) | unique' gaps in.jsonl)" \
+		'[["host","loader","sleep",142000000]]'
+	same "$(as_csv culprit,total,steps,per_step,innermost gaps --by culprit --limit 1 in.jsonl)" \
+		loader,420000000,3,140000000.0,sleep
+	run -0 xtop gaps --by culprit in.jsonl
+	[[ ${lines[2]} == ' loader '*' 140.00 ms '* ]]
+}
+
+@test "a loader that fills nearly all of the step is still no wrapper" {
+	training 5000 5000 >in.jsonl
+	same "$(as_csv culprit gaps in.jsonl)" loader
+}
+
+@test "a device that is kept busy has no gaps" {
+	{ task a 0 10 100 && task b 1 100 200 && task c 2 150 300; } >in.jsonl
+	run -0 xtop gaps --strict in.jsonl
+	same "$output" ' There are no gaps.'
+	same "$(answer . gaps --by culprit in.jsonl)" '[]'
+}
+
+@test "the step's thread is blamed only while the launching thread is in no range" {
+	{
+		span 'step 1' step 0 10000
+		span backward annotation 100 600
+		span grad operator 500 700 '"tid":2'
+		span bystander operator 0 5000 '"tid":3'
+		task a 0 0 100
+		task b 750 750 800 '"tid":2'
+	} >in.jsonl
+	same "$(as_csv culprit,total gaps --by culprit in.jsonl)" $'backward,400\ngrad,200\n(untraced),50'
+}
+
+@test "without steps, a range around every launch is a wrapper" {
+	{ span main annotation 0 1000 && span read api 200 700 && task a 10 20 100 && task b 800 800 900; } >in.jsonl
+	same "$(as_csv culprit,total,per_step gaps --by culprit in.jsonl)" $'read,500,\n(untraced),200,'
+}
+
+@test "--skip, --step and a filter on the device keep the blame" {
+	{ training 10 900 20 40 && task other 5 10 20 '"device":1'; } >in.jsonl
+	same "$(as_csv culprit,steps,per_step gaps --by culprit --skip 2 --limit 1 in.jsonl)" loader,2,30000000.0
+	same "$(as_csv step,duration,culprit gaps --step 3 in.jsonl)" 3,22000000,loader
+	same "$(as_csv culprit gaps --filter device=0 in.jsonl)" $'loader\nloader\nloader'
+}
+
+@test "sums by culprit agree with SQL, nanosecond by nanosecond, on random profiles" {
+	outermost="select name_ from span where role_ != 'step' and begin_ <= t and t < end_ and tid_ ="
+	for seed in 7 8 9; do
+		random_profile "$seed" >in.jsonl
+		same "$(as_csv device,culprit,total gaps --by culprit --sort device,culprit --memory 64K in.jsonl)" \
+			"$(by_sql in.jsonl "
+			select device_, case when dispatch_ is null then '(unknown)' when t >= dispatch_ then '(queue)'
+				else coalesce(($outermost next.tid_ order by begin_),
+					($outermost 1 and t < 8000 order by begin_), '(untraced)') end, count(*)
+			from (select *, max(terminate_) over (partition by device_ order by launch_
+				rows between unbounded preceding and 1 preceding) as reach from task) next
+				join tick on t >= reach and t < launch_
+			group by 1, 2 order by 1, 2")"
+	done
+}
+
+@test "one gap with thousands of culprits finds the largest, when names spill" {
+	{
+		task a 0 0 10
+		task b 60000 60000 60010
+		awk 'BEGIN { for (at = 1; at < 6000; at++)
+			printf "{\"type\":\"span\",\"name\":\"n%d\",\"pid\":1,\"tid\":1,\"begin_ns\":%d,\"end_ns\":%d}\n",
+				at % 1000 == 500 ? 7 : at, at * 10, at * 10 + 10 }'
+	} >in.jsonl
+	same "$(as_csv culprit,culprit_ns,innermost gaps --memory 64K in.jsonl)" n7,70,n7
+	same "$(answer '[length, (map(.total_ns) | add)]' gaps --by culprit --memory 64K in.jsonl)" '[5993,59990]'
+}
+
+@test "samples name the hottest function on the launching thread" {
+	{
+		task a 0 0 100
+		task b 900 900 1000
+		jq -nc '["decode", "spin"] | to_entries[] | {type: "frame", id: .key, symbol: .value}, {type: "stack", id: .key, frame: .key}'
+		jq -nc '([200, 1, 0], [300, 1, 0], [400, 1, 1], ([50, 60, 950][] | [., 1, 1]), (range(500; 505) | [., 2, 1]))
+			| {type: "sample", event: "cpu-clock", weight: 100, pid: 1, ts_ns: .[0], tid: .[1], stack: .[2]}'
+	} >in.jsonl
+	same "$(as_csv culprit,hottest gaps in.jsonl)" '(untraced),decode'
+	same "$(as_csv culprit,hottest gaps --by culprit in.jsonl)" '(untraced),decode'
+}
+
+@test "a table shows the longest twenty, and JSON has all" {
+	for at in {1..30}; do task a null "$((at * at * 10))" "$((at * at * 10 + 1))"; done >in.jsonl
+	run -0 xtop gaps in.jsonl
+	holds "$output" 'and 9 more'
+	same "$(answer length gaps in.jsonl)" 29
+	refuses 2 "cannot sum gaps by 'kernel'" xtop gaps --by kernel in.jsonl
+	refuses 2 '--min' xtop gaps --min 5 in.jsonl
+}
+
+@test "sums of real traces add up to the idle time that Holistic Trace Analysis gives" {
+	needs_shared
+	cd "$SHARED/corpus/kineto"
+	same "$(answer 'group_by(.profile) | map(map(.total_ns) | add)' gaps --by culprit \
+		nvidia-nccl-rank0.json.gz nvidia-nccl-rank1.json.gz)" '[675191000,651136000]'
+	same "$(answer '[(map(.total_ns) | add), .[0].culprit]' gaps --by culprit nvidia-2021-old-categories.json.gz)" \
+		'[392919000,"enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"]'
+}
