@@ -1,61 +1,65 @@
 #include "chrome/event.h"
 
 #include "base/units.h"
+#include "json/shapes.h"
 
-static struct xt_json_value *member_named(struct xt_event_members *is,
-					  const struct xt_json_value *key)
+#define MEMBER(name, field) {name, offsetof(struct xt_event_members, field)}
+
+/* A lead's tag is an index into this. The first is for a tag not yet set. */
+static const struct {
+	const char *name;
+	size_t offset;
+} members[] = {
+	{0}, MEMBER("args", args), MEMBER("ph", ph), MEMBER("name", name), MEMBER("cat", cat),
+	MEMBER("pid", pid), MEMBER("tid", tid), MEMBER("ts", ts), MEMBER("dur", dur),
+	MEMBER("id", id), MEMBER("id2", id), MEMBER(NULL, other),
+};
+
+enum { ARGS_TAG = 1, SAFE_DIGITS = 18 };
+
+static uint8_t tag_of(struct xt_json_value key)
 {
-	switch (key->length) {
-	case 2:
-		return xt_json_is(key, "ph")   ? &is->ph
-		       : xt_json_is(key, "ts") ? &is->ts
-		       : xt_json_is(key, "id") ? &is->id
-					       : NULL;
-	case 3:
-		return xt_json_is(key, "cat")	? &is->cat
-		       : xt_json_is(key, "pid") ? &is->pid
-		       : xt_json_is(key, "tid") ? &is->tid
-		       : xt_json_is(key, "dur") ? &is->dur
-		       : xt_json_is(key, "id2") ? &is->id
-						: NULL;
-	case 4:
-		return xt_json_is(key, "name")	 ? &is->name
-		       : xt_json_is(key, "args") ? &is->args
-						 : NULL;
-	default:
-		return NULL;
-	}
+	uint8_t tag = ARGS_TAG;
+	while (members[tag].name && !xt_json_is(&key, members[tag].name))
+		tag++;
+	return tag;
 }
 
-static void parse_args(struct xt_event *event, struct xt_json *json)
+XT_QUICK void parse_args(struct xt_event *event, struct xt_json *json, struct xt_shapes *shapes)
 {
 	const char *start = json->at;
-	struct xt_event_arg arg;
-	event->arg_count = 0;
-	xt_json_enter(json, '{');
-	while (xt_json_member(json, &arg.key) && xt_json_value(json, &arg.value))
-		if (event->arg_count < G_N_ELEMENTS(event->arg_list))
-			event->arg_list[event->arg_count++] = arg;
+	struct xt_event_arg *arg = event->arg_list;
+	struct xt_lead *lead = &shapes->roots[1];
+	xt_quick_enter(json, '{');
+	while (xt_shapes_member(shapes, json, &lead, &arg->key) && xt_quick_value(json, &arg->value))
+		arg += arg < event->arg_list + XT_MOST_ARGS;
+	event->arg_count = (size_t)(arg - event->arg_list);
 	event->is.args = (struct xt_json_value){start, (size_t)(json->at - start), XT_JSON_OBJECT};
 }
 
-bool xt_event_parse(struct xt_event *event, struct xt_json *json)
+bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_shapes *shapes)
 {
-	struct xt_json_value key, ignored;
-	event->is = (struct xt_event_members){0};
+	static const struct xt_event_members none;
+	struct xt_json json = *place; /* A copy stays in registers. */
+	struct xt_json_value key;
+	struct xt_lead *lead = &shapes->roots[0];
+	xt_shapes_make_room(shapes);
+	event->is = none;
 	event->arg_count = 0;
-	event->text = json->at;
-	if (xt_json_enter(json, '{'))
-		while (xt_json_member(json, &key)) {
-			struct xt_json_value *member = member_named(&event->is, &key);
-			if (member == &event->is.args && xt_json_peek(json) == '{')
-				parse_args(event, json);
-			else
-				xt_json_value(json, member ? member : &ignored);
-		}
-	event->length = (size_t)(json->at - event->text);
+	event->text = json.at;
+	xt_quick_enter(&json, '{');
+	while (json.state == XT_JSON_FINE && xt_shapes_member(shapes, &json, &lead, &key)) {
+		if (!lead->tag)
+			lead->tag = tag_of(key);
+		if (lead->tag == ARGS_TAG && xt_quick_peek(&json) == '{')
+			parse_args(event, &json, shapes);
+		else
+			xt_quick_value(&json, (void *)((char *)&event->is + members[lead->tag].offset));
+	}
+	event->length = (size_t)(json.at - event->text);
 	event->phase = event->is.ph.length == 1 ? event->is.ph.text[0] : '\0';
-	return json->state == XT_JSON_FINE;
+	*place = json;
+	return json.state == XT_JSON_FINE;
 }
 
 struct xt_json_value xt_event_arg(const struct xt_event *event, const char *name)
@@ -66,19 +70,44 @@ struct xt_json_value xt_event_arg(const struct xt_event *event, const char *name
 		if (arg->key.length == length && memcmp(arg->key.text, name, length) == 0)
 			return arg->value;
 	}
-	bool has_more = event->arg_count == G_N_ELEMENTS(event->arg_list);
+	bool has_more = event->arg_count == XT_MOST_ARGS;
 	return has_more ? xt_json_get(&event->is.args, name) : (struct xt_json_value){0};
+}
+
+/* Nearly every number is a few plain digits, which cannot overflow. This reads those. */
+static const char *add_digits(const char *at, const char *end, uint64_t *number)
+{
+	for (; at < end && (unsigned char)(*at - '0') < 10; at++)
+		*number = *number * 10 + (uint64_t)(*at - '0');
+	return at;
 }
 
 int64_t xt_event_int(struct xt_json_value value)
 {
-	return value.length ? xt_parse_int(value.text, value.length) : XT_NULL;
+	uint64_t number = 0;
+	if (value.length == 0)
+		return XT_NULL;
+	const char *end = value.text + value.length;
+	if (value.length <= SAFE_DIGITS && add_digits(value.text, end, &number) == end)
+		return (int64_t)number;
+	return xt_parse_int(value.text, value.length);
 }
 
 int64_t xt_event_ns(struct xt_json_value microseconds)
 {
-	return microseconds.length ? xt_parse_scaled(microseconds.text, microseconds.length, 3)
-				   : XT_NULL;
+	uint64_t number = 0;
+	if (microseconds.length == 0)
+		return XT_NULL;
+	const char *end = microseconds.text + microseconds.length;
+	const char *point = add_digits(microseconds.text, end, &number);
+	if (point - microseconds.text < SAFE_DIGITS && number < INT64_MAX / 1000) {
+		if (point == end)
+			return (int64_t)number * 1000;
+		if (end - point == sizeof ".123" - 1 && *point == '.' &&
+		    add_digits(point + 1, end, &number) == end)
+			return (int64_t)number;
+	}
+	return xt_parse_scaled(microseconds.text, microseconds.length, 3);
 }
 
 int64_t xt_event_number_after(const struct xt_json_value *value, const char *prefix)

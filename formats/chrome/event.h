@@ -4,13 +4,17 @@
 #include "base/null.h"
 #include "json/scan.h"
 
+struct xt_shapes;
+
+enum { XT_MOST_ARGS = 64 };
+
 struct xt_event_arg {
 	struct xt_json_value key, value;
 };
 
 /* A member that is absent has type XT_JSON_NULL and no length. */
 struct xt_event_members {
-	struct xt_json_value ph, name, cat, pid, tid, ts, dur, id, args;
+	struct xt_json_value ph, name, cat, pid, tid, ts, dur, id, args, other;
 };
 
 struct xt_event {
@@ -20,11 +24,13 @@ struct xt_event {
 	size_t length;
 	uint64_t offset; /* in the input */
 	size_t arg_count;
-	struct xt_event_arg arg_list[64]; /* the first members of `args` */
+	struct xt_event_arg
+		arg_list[XT_MOST_ARGS + 1]; /* the first members of `args`, and a spare */
 };
 
-/* Takes the object that json is at. False, with json's state set, if it is not sound. */
-bool xt_event_parse(struct xt_event *event, struct xt_json *json);
+/* Takes the object at a place in an input's window. False, with the place's state set, if it
+ * is not sound. */
+bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_shapes *shapes);
 
 /* A member of `args`, which may be absent. */
 struct xt_json_value xt_event_arg(const struct xt_event *event, const char *name);

@@ -3,6 +3,7 @@
 #include "base/spill.h"
 #include "chrome/chrome.h"
 #include "chrome/trace.h"
+#include "json/shapes.h"
 
 static const struct xt_dialect *const dialects[] = {
 	&xt_own_dialect,    &xt_kineto_dialect,	 &xt_intercept_dialect,
@@ -46,15 +47,16 @@ static void take_postponed(struct xt_trace *trace)
 	struct xt_input *input = xt_input_from_fd(-1, "a spill file", trace->source->err);
 	input->fill = fill_from_spill;
 	input->decoder = &replay;
-	struct xt_event event;
-	for (struct postponed head; xt_input_need(input, sizeof head);) {
+	g_autofree struct xt_shapes *shapes = g_new0(struct xt_shapes, 1);
+struct xt_event event;
+for (struct postponed head; xt_input_need(input, sizeof head);) {
 		memcpy(&head, input->data, sizeof head);
 		xt_input_skip(input, sizeof head);
 		if (!xt_input_need(input, head.length))
 			break;
 		struct xt_json json = xt_json_of(input->data, input->size);
 		event.offset = head.offset;
-		xt_event_parse(&event, &json);
+		xt_event_parse(&event, &json, shapes);
 		trace->dialect->take(trace, &event);
 		xt_input_skip(input, head.length);
 	}

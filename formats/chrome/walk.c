@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "json/shapes.h"
+
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 enum place { IN_EVENTS, IN_MEMBERS, LOST, AT_END };
@@ -12,8 +14,9 @@ struct walk {
 	struct xt_input *input;
 	bool bare;	     /* The trace is just the array. */
 	struct xt_json json; /* how the latest attempt ended */
-	struct xt_event event;
-	struct xt_json_value key, value;
+	struct xt_shapes *shapes;
+struct xt_event event;
+struct xt_json_value key, value;
 };
 
 void xt_warn_of_damage(struct xt_source *source, uint64_t offset, const char *what)
@@ -104,7 +107,7 @@ static bool attempt(struct walk *walk, void (*parse)(struct walk *walk))
 static void parse_event(struct walk *walk)
 {
 	walk->event.offset = walk->input->offset;
-	xt_event_parse(&walk->event, &walk->json);
+	xt_event_parse(&walk->event, &walk->json, walk->shapes);
 }
 
 static void parse_key(struct walk *walk)
@@ -211,18 +214,18 @@ static enum place find_next_event(struct walk *walk)
 	return AT_END;
 }
 
-static bool event_follows(struct xt_input *input)
+static bool event_follows(struct walk *walk)
 {
-	struct xt_json json = json_at_start(input);
-	struct xt_event event;
-	return xt_event_parse(&event, &json) && event.phase;
+	struct xt_json json = json_at_start(walk->input);
+	return xt_event_parse(&walk->event, &json, walk->shapes) && walk->event.phase;
 }
 
 bool xt_walk_trace(struct xt_walker *walker)
 {
 	struct xt_input *input = walker->source->input;
 	const char *opening = json_at_start(input).at;
-	struct walk walk = {.walker = walker, .input = input, .bare = *opening == '['};
+	g_autofree struct xt_shapes *shapes = g_new0(struct xt_shapes, 1);
+struct walk walk = {.walker = walker, .input = input, .shapes = shapes, .bare = *opening == '['};
 	xt_input_skip(input, (size_t)(opening + 1 - input->data));
 	for (enum place place = walk.bare ? IN_EVENTS : IN_MEMBERS;;) {
 		if (place == IN_EVENTS)
@@ -233,7 +236,7 @@ bool xt_walk_trace(struct xt_walker *walker)
 			place = find_next_event(&walk);
 		else if (next_byte(input) == EOF)
 			return false;
-		else if (xt_trace_starts(input) && !event_follows(input))
+		else if (xt_trace_starts(input) && !event_follows(&walk))
 			return true;
 		else {
 			xt_warn_of_damage(walker->source, input->offset,

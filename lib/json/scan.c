@@ -1,55 +1,26 @@
-#include "json/scan.h"
+#include "json/quick.h"
 
-static bool stop(struct xt_json *json)
+/* One zero byte is a stray, like any that is not UTF-8. More are a hole in the file, and the
+ * quote beyond them belongs to some other string. */
+static void take_string(struct xt_json *json, struct xt_json_value *value)
 {
-	if (json->state == XT_JSON_FINE)
-		json->state = json->at >= json->end ? XT_JSON_CUT : XT_JSON_MALFORMED;
-	return false;
-}
-
-char xt_json_peek(struct xt_json *json)
-{
-	const char *at = json->at;
-	while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r')
-		at++;
-	json->at = at;
-	return *at;
-}
-
-static bool take(struct xt_json *json, char expected)
-{
-	if (xt_json_peek(json) != expected)
-		return stop(json);
-	json->at++;
-	return true;
-}
-
-bool xt_json_enter(struct xt_json *json, char bracket)
-{
-	json->after_value = false;
-	return take(json, bracket);
-}
-
-static bool take_string(struct xt_json *json, struct xt_json_value *value)
-{
-	if (!take(json, '"'))
-		return false;
-	*value = (struct xt_json_value){.text = json->at, .type = XT_JSON_STRING};
-	const char *at = json->at;
-	while (*(at += strcspn(at, "\"\\")) != '"') {
-		value->escaped |= *at == '\\';
-		at += *at == '\\' ? 2 : 1;
-		if (at >= json->end) {
-			json->at = json->end;
-			return stop(json);
+	const char *at = json->at + 1;
+	*value = (struct xt_json_value){.text = at, .type = XT_JSON_STRING};
+	while (*(at = xt_quick_run(at, json->end, xt_quick_plain_bytes)) != '"') {
+		bool is_escape = *at == '\\';
+		if (at + is_escape >= json->end || (at[0] == '\0' && at[1] == '\0')) {
+			json->at = at + is_escape;
+			xt_quick_stop(json);
+			return;
 		}
+		value->escaped |= is_escape;
+		at += 1 + is_escape;
 	}
 	value->length = (size_t)(at - value->text);
 	json->at = at + 1;
-	return true;
 }
 
-static bool take_word(struct xt_json *json, struct xt_json_value *value)
+static void take_word(struct xt_json *json, struct xt_json_value *value)
 {
 	const char *at = json->at;
 	while (g_ascii_isalnum(*at) || *at == '.' || *at == '-' || *at == '+')
@@ -60,62 +31,62 @@ static bool take_word(struct xt_json *json, struct xt_json_value *value)
 	else if (xt_json_is(value, "true") || xt_json_is(value, "false"))
 		value->type = XT_JSON_BOOL;
 	json->at = at;
-	return value->length > 0 || stop(json);
+	if (value->length == 0)
+		xt_quick_stop(json);
 }
 
-/* True if another item follows, false after the closing bracket. */
-static bool next_item(struct xt_json *json, char closing)
-{
-	if (json->state != XT_JSON_FINE)
-		return false;
-	if (json->after_value && xt_json_peek(json) != closing && !take(json, ','))
-		return false;
-	json->after_value = xt_json_peek(json) == closing;
-	json->at += json->after_value;
-	return !json->after_value;
-}
-
-bool xt_json_member(struct xt_json *json, struct xt_json_value *key)
-{
-	return next_item(json, '}') && take_string(json, key) && take(json, ':');
-}
-
-bool xt_json_element(struct xt_json *json)
-{
-	return next_item(json, ']');
-}
-
-static bool take_value(struct xt_json *json, struct xt_json_value *value, int depth);
-
-static bool take_nested(struct xt_json *json, struct xt_json_value *value, int depth)
+static void take_nested(struct xt_json *json, struct xt_json_value *value)
 {
 	bool object = *json->at == '{';
 	*value = (struct xt_json_value){.text = json->at,
 					.type = object ? XT_JSON_OBJECT : XT_JSON_ARRAY};
-	if (depth == XT_JSON_DEEPEST) {
+	if (json->depth == XT_JSON_DEEPEST) {
 		json->state = XT_JSON_TOO_DEEP;
-		return false;
+		return;
 	}
 	struct xt_json_value inner;
-	xt_json_enter(json, *json->at);
-	while (object ? xt_json_member(json, &inner) : xt_json_element(json))
-		take_value(json, &inner, depth + 1);
+	json->depth++;
+	xt_quick_enter(json, *json->at);
+	while (object ? xt_quick_member(json, &inner) : xt_quick_element(json))
+		xt_quick_value(json, &inner);
+	json->depth--;
 	value->length = (size_t)(json->at - value->text);
-	return json->state == XT_JSON_FINE;
 }
 
-static bool take_value(struct xt_json *json, struct xt_json_value *value, int depth)
+struct xt_json xt_quick_take_rare(struct xt_json json, struct xt_json_value *value)
 {
-	char first = xt_json_peek(json);
-	if (first == '{' || first == '[')
-		return take_nested(json, value, depth);
-	json->after_value = true;
-	return first == '"' ? take_string(json, value) : take_word(json, value);
+	if (*json.at == '{' || *json.at == '[')
+		take_nested(&json, value);
+	else if (*json.at == '"')
+		take_string(&json, value);
+	else
+		take_word(&json, value);
+	return json;
+}
+
+char xt_json_peek(struct xt_json *json)
+{
+	return xt_quick_peek(json);
+}
+
+bool xt_json_enter(struct xt_json *json, char bracket)
+{
+	return xt_quick_enter(json, bracket);
+}
+
+bool xt_json_member(struct xt_json *json, struct xt_json_value *key)
+{
+	return xt_quick_member(json, key);
+}
+
+bool xt_json_element(struct xt_json *json)
+{
+	return xt_quick_element(json);
 }
 
 bool xt_json_value(struct xt_json *json, struct xt_json_value *value)
 {
-	return take_value(json, value, 0);
+	return xt_quick_value(json, value);
 }
 
 /* The number in a \uXXXX at `at`, or -1. */

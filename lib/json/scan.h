@@ -24,6 +24,7 @@ struct xt_json {
 	const char *at, *end;
 	enum xt_json_state state;
 	bool after_value; /* so a comma or a closing bracket comes next */
+	uint16_t depth;
 };
 
 enum xt_json_type {
