@@ -3,16 +3,28 @@
 #include "base/units.h"
 #include "json/shapes.h"
 
-#define MEMBER(name, field) {name, offsetof(struct xt_event_members, field)}
+#define MEMBER(name, field)                                    \
+	{                                                      \
+		name, offsetof(struct xt_event_members, field) \
+	}
 
 /* A lead's tag is an index into this. The first is for a tag not yet set. */
 static const struct {
 	const char *name;
 	size_t offset;
 } members[] = {
-	{0}, MEMBER("args", args), MEMBER("ph", ph), MEMBER("name", name), MEMBER("cat", cat),
-	MEMBER("pid", pid), MEMBER("tid", tid), MEMBER("ts", ts), MEMBER("dur", dur),
-	MEMBER("id", id), MEMBER("id2", id), MEMBER(NULL, other),
+	{0},
+	MEMBER("args", args),
+	MEMBER("ph", ph),
+	MEMBER("name", name),
+	MEMBER("cat", cat),
+	MEMBER("pid", pid),
+	MEMBER("tid", tid),
+	MEMBER("ts", ts),
+	MEMBER("dur", dur),
+	MEMBER("id", id),
+	MEMBER("id2", id),
+	MEMBER(NULL, other),
 };
 
 enum { ARGS_TAG = 1, SAFE_DIGITS = 18 };
@@ -31,7 +43,8 @@ XT_QUICK void parse_args(struct xt_event *event, struct xt_json *json, struct xt
 	struct xt_event_arg *arg = event->arg_list;
 	struct xt_lead *lead = &shapes->roots[1];
 	xt_quick_enter(json, '{');
-	while (xt_shapes_member(shapes, json, &lead, &arg->key) && xt_quick_value(json, &arg->value))
+	while (xt_shapes_member(shapes, json, &lead, &arg->key) &&
+	       xt_quick_value(json, &arg->value))
 		arg += arg < event->arg_list + XT_MOST_ARGS;
 	event->arg_count = (size_t)(arg - event->arg_list);
 	event->is.args = (struct xt_json_value){start, (size_t)(json->at - start), XT_JSON_OBJECT};
@@ -54,7 +67,8 @@ bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_sha
 		if (lead->tag == ARGS_TAG && xt_quick_peek(&json) == '{')
 			parse_args(event, &json, shapes);
 		else
-			xt_quick_value(&json, (void *)((char *)&event->is + members[lead->tag].offset));
+			xt_quick_value(&json,
+				       (void *)((char *)&event->is + members[lead->tag].offset));
 	}
 	event->length = (size_t)(json.at - event->text);
 	event->phase = event->is.ph.length == 1 ? event->is.ph.text[0] : '\0';

@@ -48,8 +48,8 @@ static void take_postponed(struct xt_trace *trace)
 	input->fill = fill_from_spill;
 	input->decoder = &replay;
 	g_autofree struct xt_shapes *shapes = g_new0(struct xt_shapes, 1);
-struct xt_event event;
-for (struct postponed head; xt_input_need(input, sizeof head);) {
+	struct xt_event event;
+	for (struct postponed head; xt_input_need(input, sizeof head);) {
 		memcpy(&head, input->data, sizeof head);
 		xt_input_skip(input, sizeof head);
 		if (!xt_input_need(input, head.length))

@@ -15,8 +15,8 @@ struct walk {
 	bool bare;	     /* The trace is just the array. */
 	struct xt_json json; /* how the latest attempt ended */
 	struct xt_shapes *shapes;
-struct xt_event event;
-struct xt_json_value key, value;
+	struct xt_event event;
+	struct xt_json_value key, value;
 };
 
 void xt_warn_of_damage(struct xt_source *source, uint64_t offset, const char *what)
@@ -225,7 +225,8 @@ bool xt_walk_trace(struct xt_walker *walker)
 	struct xt_input *input = walker->source->input;
 	const char *opening = json_at_start(input).at;
 	g_autofree struct xt_shapes *shapes = g_new0(struct xt_shapes, 1);
-struct walk walk = {.walker = walker, .input = input, .shapes = shapes, .bare = *opening == '['};
+	struct walk walk = {
+		.walker = walker, .input = input, .shapes = shapes, .bare = *opening == '['};
 	xt_input_skip(input, (size_t)(opening + 1 - input->data));
 	for (enum place place = walk.bare ? IN_EVENTS : IN_MEMBERS;;) {
 		if (place == IN_EVENTS)
