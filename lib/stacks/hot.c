@@ -1,10 +1,8 @@
 #include "stacks/hot.h"
 
 #include "base/sort.h"
-#include "base/spill.h"
-#include "stacks/tally.h"
-
-enum { BLOCK_SAMPLES = 256 };
+#include "stacks/by_time.h"
+#include "stacks/sums.h"
 
 struct timed_sample {
 	int64_t ts, pid, tid;
@@ -19,17 +17,14 @@ struct function {
 };
 
 struct xt_hot {
-	struct xt_tally *tally;
+	struct xt_sums *sums;
 	struct xt_error *err;
-	const struct xt_event *event;
+	const struct xt_cpu_event *event;
 	struct function *functions; /* by number; NULL until the first question */
 	GPtrArray *met;		    /* the functions in the present answer */
 
 	struct xt_sorter *sorter;
-	struct xt_spill *by_time; /* blocks of struct timed_sample */
-	GArray *block_starts;
-	size_t loaded_block, loaded_count;
-	struct timed_sample block[BLOCK_SAMPLES];
+	struct xt_by_time *by_time;
 };
 
 static void set_aside(const struct xt_batch *samples, size_t row, const struct xt_sum *sum,
@@ -46,14 +41,13 @@ static void set_aside(const struct xt_batch *samples, size_t row, const struct x
 struct xt_hot *xt_hot_open(size_t window_budget, struct xt_error *err)
 {
 	struct xt_hot *hot = g_new0(struct xt_hot, 1);
-	hot->tally = xt_tally_new(0);
+	hot->sums = xt_sums_new(0);
 	hot->err = err;
 	hot->met = g_ptr_array_new();
-	hot->block_starts = g_array_new(FALSE, FALSE, sizeof(int64_t));
 	if (window_budget) {
 		hot->sorter = xt_sorter_open(window_budget, err);
-		hot->tally->on_sample = set_aside;
-		hot->tally->context = hot;
+		hot->sums->on_sample = set_aside;
+		hot->sums->context = hot;
 	}
 	return hot;
 }
@@ -62,10 +56,9 @@ void xt_hot_close(struct xt_hot *hot)
 {
 	if (!hot)
 		return;
-	xt_tally_free(hot->tally);
+	xt_sums_free(hot->sums);
 	xt_sorter_close(hot->sorter);
-	xt_spill_close(hot->by_time);
-	g_array_unref(hot->block_starts);
+	xt_by_time_close(hot->by_time);
 	g_ptr_array_unref(hot->met);
 	g_free(hot->functions);
 	g_free(hot);
@@ -74,15 +67,15 @@ void xt_hot_close(struct xt_hot *hot)
 void xt_hot_add(struct xt_hot *hot, const struct xt_batch *batch)
 {
 	if (!hot->functions)
-		xt_tally_add(hot->tally, batch);
+		xt_sums_add(hot->sums, batch);
 }
 
 static void end_adding(struct xt_hot *hot)
 {
 	if (hot->functions)
 		return;
-	hot->event = xt_tally_event(hot->tally, hot->tally->profile, NULL);
-	hot->functions = g_new0(struct function, xt_stacks_function_count(hot->tally->stacks));
+	hot->event = xt_sums_event(hot->sums, hot->sums->profile, NULL);
+	hot->functions = g_new0(struct function, xt_stacks_function_count(hot->sums->stacks));
 }
 
 int64_t xt_hot_samples(struct xt_hot *hot)
@@ -111,7 +104,7 @@ static struct function *meet(struct xt_hot *hot, const struct xt_named_frame *fr
 
 static void add_self(struct xt_hot *hot, const struct xt_sum *sum, struct xt_cost cost)
 {
-	xt_cost_add(&meet(hot, xt_stacks_self(hot->tally->stacks, sum->stack))->self, cost);
+	xt_cost_add(&meet(hot, xt_stacks_self(hot->sums->stacks, sum->stack))->self, cost);
 }
 
 static int hotter_first(const void *left, const void *right, void *whole)
@@ -122,7 +115,7 @@ static int hotter_first(const void *left, const void *right, void *whole)
 	return order ? order : strcmp(a->symbol, b->symbol);
 }
 
-static struct xt_hot_function describe(const struct xt_event *event,
+static struct xt_hot_function describe(const struct xt_cpu_event *event,
 				       const struct function *function, struct xt_cost whole)
 {
 	bool has_total = function->counted;
@@ -161,7 +154,7 @@ size_t xt_hot_functions(struct xt_hot *hot, struct xt_hot_function *hottest, siz
 	for (guint at = 0; at < hot->event->sums->len; at++) {
 		const struct xt_sum *sum = hot->event->sums->pdata[at];
 		add_self(hot, sum, sum->cost);
-		struct xt_chain chain = xt_stacks_chain(hot->tally->stacks, sum->stack);
+		struct xt_chain chain = xt_stacks_chain(hot->sums->stacks, sum->stack);
 		for (size_t depth = 0; depth < chain.depth; depth++) {
 			struct function *function = meet(hot, chain.frames[depth]);
 			if (function->counted != sum)
@@ -174,44 +167,14 @@ size_t xt_hot_functions(struct xt_hot *hot, struct xt_hot_function *hottest, siz
 
 static void index_by_time(struct xt_hot *hot)
 {
-	hot->by_time = xt_spill_open(hot->err);
-	size_t count = 0;
+	hot->by_time = xt_by_time_open(sizeof(struct timed_sample), hot->err);
 	for (const struct xt_record *record; (record = xt_sorter_next(hot->sorter));) {
 		struct timed_sample sample;
 		memcpy(&sample, record->bytes, sizeof sample);
-		if (sample.sum->event != hot->event)
-			continue;
-		if (count++ % BLOCK_SAMPLES == 0)
-			g_array_append_val(hot->block_starts, sample.ts);
-		xt_spill_write(hot->by_time, &sample, sizeof sample);
+		if (sample.sum->event == hot->event)
+			xt_by_time_append(hot->by_time, &sample);
 	}
 	g_clear_pointer(&hot->sorter, xt_sorter_close);
-}
-
-/* How many of the ascending times, which lie `stride` bytes apart, are before `time`. */
-static size_t count_before(const void *times, size_t count, size_t stride, int64_t time)
-{
-	size_t low = 0;
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-		if (*(const int64_t *)((const char *)times + middle * stride) < time)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
-
-static void load_block(struct xt_hot *hot, size_t block)
-{
-	if (hot->loaded_count && hot->loaded_block == block)
-		return;
-	size_t size = 0;
-	for (size_t more = 1; more && size < sizeof hot->block; size += more)
-		more = xt_spill_read(hot->by_time, block * sizeof hot->block + size,
-				     (char *)hot->block + size, sizeof hot->block - size);
-	hot->loaded_block = block;
-	hot->loaded_count = size / sizeof *hot->block;
 }
 
 static bool matches(int64_t wanted, int64_t id)
@@ -224,22 +187,16 @@ size_t xt_hot_within(struct xt_hot *hot, struct xt_hot_window window,
 {
 	if (xt_hot_samples(hot) && hot->sorter)
 		index_by_time(hot);
-	const int64_t *starts = (const int64_t *)(void *)hot->block_starts->data;
-	size_t blocks = hot->block_starts->len,
-	       earlier = count_before(starts, blocks, sizeof *starts, window.begin);
+	if (!hot->by_time)
+		return 0;
 	struct xt_cost whole = {0};
-	for (size_t block = earlier ? earlier - 1 : 0; block < blocks && starts[block] < window.end;
-	     block++) {
-		load_block(hot, block);
-		size_t at = count_before(hot->block, hot->loaded_count, sizeof *hot->block,
-					 window.begin);
-		for (; at < hot->loaded_count && hot->block[at].ts < window.end; at++) {
-			const struct timed_sample *sample = &hot->block[at];
-			if (!matches(window.pid, sample->pid) || !matches(window.tid, sample->tid))
-				continue;
-			add_self(hot, sample->sum, sample->cost);
-			xt_cost_add(&whole, sample->cost);
-		}
+	size_t at = xt_by_time_before(hot->by_time, window.begin);
+	for (const struct timed_sample *sample;
+	     (sample = xt_by_time_at(hot->by_time, at)) && sample->ts < window.end; at++) {
+		if (!matches(window.pid, sample->pid) || !matches(window.tid, sample->tid))
+			continue;
+		add_self(hot, sample->sum, sample->cost);
+		xt_cost_add(&whole, sample->cost);
 	}
 	return answer(hot, whole, hottest, most);
 }

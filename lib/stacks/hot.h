@@ -1,7 +1,7 @@
 /* The hottest functions of one profile, over all of it or within a window, for reports that
  * are mainly about something else. Add every batch, then ask.
  *
- * Only the event that xt_tally_event picks counts, so time off the CPU does not. Memory grows
+ * Only the event that xt_sums_event picks counts, so time off the CPU does not. Memory grows
  * with the distinct stacks; the samples that windows need go to disk. */
 #pragma once
 #include "base/error.h"

@@ -1,0 +1,100 @@
+/* xtop-stacks: sum CPU samples by function, or as a tree. */
+#include "folded/folded.h"
+#include "stacks/tables.h"
+#include "stream/pipe.h"
+
+static struct xt_view_request request;
+static const char *callers, *callees, *threshold, *path;
+static bool top_down, bottom_up, folded, quiet;
+
+static const struct xt_cli cli = {
+	.usage = "xtop-stacks [OPTION...]",
+	.summary =
+		"Sum a stream's CPU samples by function, or as a tree, and add the table cpu_cost.",
+	.options =
+		(const struct xt_option[]){
+			{"top-down", .help = "a tree from the outermost callers",
+			 .flag = &top_down},
+			{"bottom-up", .help = "a tree from the innermost frames",
+			 .flag = &bottom_up},
+			{"callers", 0, "SYMBOL", "the functions that call this one",
+			 .text = &callers},
+			{"callees", 0, "SYMBOL", "the functions that this one calls",
+			 .text = &callees},
+			{"threshold", 0, "PERCENT",
+			 "in a tree, merge the siblings under this share", .text = &threshold},
+			XT_VIEW_OPTIONS(request),
+			{"folded", .help = "print folded stacks, and not a stream",
+			 .flag = &folded},
+			{"output", 'o', "PATH", "with --folded, write here", .text = &path},
+			{"quiet", 'q', .help = "do not say what was picked", .flag = &quiet},
+			XT_STRICT_OPTION,
+			XT_RESULTS_ONLY_OPTION,
+			{0}},
+	.writes_stream = true,
+};
+
+static void check_options(void)
+{
+	if (top_down + bottom_up + !!callers + !!callees > 1 || (folded && (callers || callees)))
+		xt_die_usage(
+			"choose one of --top-down, --bottom-up, --callers, --callees and --folded");
+	if (threshold && (folded || !(top_down || bottom_up)))
+		xt_die_usage("--threshold is for the tables of --top-down and --bottom-up");
+	if (path && !folded)
+		xt_die_usage("--output is for --folded");
+}
+
+static void write_folded(struct xt_pipe *pipe, struct xt_view *view)
+{
+	struct xt_output *output = xt_pipe_output(pipe, path, XT_OUTPUT_TEXT);
+	if (!output)
+		return;
+	struct xt_tree *tree = xt_tree_new(view, (struct xt_tree_shape){.bottom_up = bottom_up});
+	xt_tree_add_all(tree);
+	xt_folded_write(tree, output->file);
+	xt_tree_free(tree);
+}
+
+static void put_relatives(struct xt_pipe *pipe, struct xt_view *view)
+{
+	const char *wanted = callers ? callers : callees,
+		   *symbol = xt_view_find_symbol(view, wanted, &pipe->err);
+	if (!symbol)
+		return;
+	if (!quiet && strcmp(symbol, wanted) != 0)
+		xt_tell("taking '%s' for '%s'", symbol, wanted);
+	xt_put_flat_costs(view, callers ? XT_CALLERS : XT_CALLEES, symbol, pipe->several_profiles,
+			  &pipe->out);
+}
+
+int main(int argc, char **argv)
+{
+	xt_cli_init(&cli, argc, argv);
+	check_options();
+	struct xt_pipe *pipe = folded ? xt_pipe_sink() : xt_pipe_filter();
+	struct xt_view *view = xt_view_open(&request, &pipe->err);
+	double least_share = xt_parse_threshold(threshold, 0, &pipe->err);
+	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));) {
+		xt_sums_add(view->sums, batch);
+		if (!folded)
+			xt_put(&pipe->out, batch);
+	}
+	if (xt_pipe_ok(pipe) && xt_view_choose_events(view, &pipe->warnings, &pipe->err)) {
+		g_autofree char *remark = xt_view_other_events(view);
+		if (remark && !quiet)
+			xt_tell("%s", remark);
+		if (folded)
+			write_folded(pipe, view);
+		else if (top_down || bottom_up)
+			xt_put_tree_costs(view, bottom_up, least_share, pipe->several_profiles,
+					  &pipe->out);
+		else if (callers || callees)
+			put_relatives(pipe, view);
+		else
+			xt_put_flat_costs(view, XT_EVERY_FUNCTION, NULL, pipe->several_profiles,
+					  &pipe->out);
+	}
+	xt_view_close(view);
+	return xt_pipe_finish(pipe);
+}

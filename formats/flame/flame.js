@@ -1,0 +1,181 @@
+// Zoom, search and tooltips. Names are only ever read and written as text.
+(() => {
+	"use strict";
+	const SVG = "http://www.w3.org/2000/svg", HTML = "http://www.w3.org/1999/xhtml";
+	const svg = document.currentScript.closest("svg");
+	const standsAlone = svg === document.documentElement;
+	const numbers = text => text.split(" ").map(Number);
+	const [margin, headHeight, rowHeight, padding, letterWidth, narrowest, hangs] =
+		numbers(svg.dataset.layout);
+	const head = svg.querySelector(".head"), rows = svg.querySelector(".frames");
+	const controlsWidth = 460;
+
+	// Parents come first, so a frame's descendants are the run up to its `end`.
+	const frames = [], frameOf = new Map(), path = [];
+	for (const element of rows.children) {
+		const [title, box, label] = element.children;
+		const [level, x, share] = numbers(element.dataset.place);
+		const [name, ...details] = title.textContent.split("\n");
+		const frame = { element, title, box, label, level, x, share, name, details };
+		frame.index = frames.push(frame) - 1;
+		frame.parent = path[level - 1];
+		path[level] = frame;
+		frameOf.set(element, frame);
+	}
+	for (const frame of [...frames].reverse()) {
+		frame.end ??= frame.index + 1;
+		if (frame.parent) frame.parent.end ??= frame.end;
+	}
+	if (!frames.length) return;
+	let focus = frames[0], hovered = null, width = 0, height = 0;
+
+	function setAttributes(element, attributes) {
+		for (const name in attributes) element.setAttribute(name, attributes[name]);
+	}
+
+	function add(parent, namespace, tag, attributes = {}) {
+		const element = document.createElementNS(namespace, tag);
+		setAttributes(element, attributes);
+		return parent.appendChild(element);
+	}
+
+	const dock = add(head, SVG, "foreignObject", { y: 9, width: controlsWidth, height: 26 });
+	const controls = add(dock, HTML, "div", { class: "controls" });
+	const matched = add(controls, HTML, "span", { class: "matched", role: "status" });
+	const reset = add(controls, HTML, "button", { class: "reset", type: "button" });
+	const search = add(controls, HTML, "input",
+		{ type: "search", placeholder: "Search ( / )", "aria-label": "Search" });
+	const overlay = add(svg, SVG, "foreignObject",
+		{ class: "overlay", width: "100%", height: "100%" });
+	const tooltip = add(overlay, HTML, "div", { class: "tooltip", hidden: "" });
+	reset.textContent = "Reset zoom";
+
+	function shortened(name, room) {
+		const letters = [...name], most = Math.floor((room - 2 * padding) / letterWidth);
+		if (letters.length <= most) return name;
+		return most < 3 ? "" : letters.slice(0, most - 1).join("") + "\u2026";
+	}
+
+	function place(frame, left, room) {
+		frame.element.removeAttribute("display");
+		setAttributes(frame.box, { x: left, width: room > 2 ? room - 1 : room });
+		frame.label.setAttribute("x", left + padding);
+		frame.label.textContent = room > letterWidth ? shortened(frame.name, room) : "";
+	}
+
+	// Returns how many rows are in use.
+	function placeFrames() {
+		const full = width - 2 * margin, scale = full / focus.share;
+		let levels = 0;
+		for (const frame of frames) {
+			const isAncestor = frame.index < focus.index && frame.end >= focus.end;
+			const isInside = frame.index >= focus.index && frame.index < focus.end;
+			frame.element.classList.toggle("ancestor", isAncestor);
+			if (isAncestor) {
+				place(frame, margin, full);
+			} else if (isInside && frame.share * scale >= narrowest) {
+				place(frame, margin + (frame.x - focus.x) * scale, frame.share * scale);
+				levels = Math.max(levels, frame.level + 1);
+			} else {
+				frame.element.setAttribute("display", "none");
+			}
+		}
+		return levels;
+	}
+
+	// It never shrinks, so that a zoom leaves the rows where they were.
+	function layOut() {
+		width = Math.max(640, Math.floor(standsAlone ? innerWidth : svg.getBoundingClientRect().width));
+		const growth = Math.max(0, headHeight + placeFrames() * rowHeight + margin - height);
+		height += growth;
+		setAttributes(svg, { width: "100%", height, viewBox: `0 0 ${width} ${height}`,
+			preserveAspectRatio: "xMinYMin" });
+		rows.setAttribute("transform", `translate(0 ${hangs ? headHeight : height - margin})`);
+		svg.querySelector(".keys").setAttribute("transform", `translate(${width - margin})`);
+		dock.setAttribute("x", width - margin - controlsWidth);
+		reset.hidden = focus === frames[0];
+		if (standsAlone && !hangs) scrollBy(0, growth);
+	}
+
+	function zoom(frame) {
+		focus = frame;
+		layOut();
+		highlight();
+	}
+
+	function matcher(text) {
+		try {
+			const pattern = new RegExp(text, text === text.toLowerCase() ? "i" : "");
+			return name => name.includes(text) || pattern.test(name);
+		} catch {
+			return name => name.includes(text);
+		}
+	}
+
+	// A match within a match adds nothing to the share.
+	function highlight() {
+		const matches = search.value ? matcher(search.value) : () => false;
+		let share = 0, counted = focus.index;
+		for (const frame of frames) {
+			const isMatch = frame.level > 0 && matches(frame.name);
+			frame.element.classList.toggle("match", isMatch);
+			if (isMatch && frame.index >= counted && frame.index < focus.end) {
+				share += frame.share;
+				counted = frame.end;
+			}
+		}
+		svg.classList.toggle("searching", search.value !== "");
+		const percent = (100 * share / focus.share).toFixed(1);
+		matched.textContent = search.value ? `${percent}% matched` : "";
+	}
+
+	// The browser would show its own tooltip too, from any title above the pointer.
+	function hover(frame) {
+		if (frame === hovered) return;
+		hovered?.element.prepend(hovered.title);
+		hovered = frame;
+		tooltip.hidden = !frame;
+		if (!frame) return;
+		frame.title.remove();
+		tooltip.textContent = frame.details.join("\n");
+		tooltip.prepend(add(tooltip, HTML, "b"));
+		tooltip.firstChild.textContent = frame.name;
+	}
+
+	function moveTooltip(event) {
+		const toGraph = svg.getScreenCTM().inverse();
+		const pointer = new DOMPoint(event.clientX, event.clientY).matrixTransform(toGraph);
+		const above = pointer.y - tooltip.offsetHeight - 12;
+		const fitsAbove = above >= 0 && event.clientY > tooltip.offsetHeight + 12;
+		const left = Math.min(pointer.x + 12, width - tooltip.offsetWidth - padding);
+		tooltip.style.left = `${Math.max(0, left)}px`;
+		tooltip.style.top = `${fitsAbove ? above : pointer.y + 20}px`;
+	}
+
+	const frameAt = event => frameOf.get(event.target.closest(".frame")) ?? null;
+	rows.addEventListener("click", event => zoom(frameAt(event) ?? frames[0]));
+	rows.addEventListener("mousemove", event => {
+		hover(frameAt(event));
+		moveTooltip(event);
+	});
+	rows.addEventListener("mouseleave", () => hover(null));
+	reset.addEventListener("click", () => zoom(frames[0]));
+	search.addEventListener("input", highlight);
+	(standsAlone ? window : svg).addEventListener("keydown", event => {
+		const finds = event.key === "f" && (event.ctrlKey || event.metaKey);
+		if (event.key === "Escape") {
+			search.value = "";
+			zoom(frames[0]);
+		} else if (finds || (event.key === "/" && event.target !== search)) {
+			event.preventDefault();
+			search.focus({ preventScroll: true });
+		}
+	});
+	addEventListener("resize", layOut);
+	if (standsAlone)
+		addEventListener("scroll", () => head.setAttribute("transform", `translate(0 ${scrollY})`));
+	else
+		svg.querySelector("title").remove();
+	svg.setAttribute("width", "100%");
+	layOut();
+})();

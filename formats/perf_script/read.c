@@ -1,0 +1,286 @@
+#include <inttypes.h>
+
+#include "base/units.h"
+#include "perf_script/parse.h"
+#include "perf_script/perf_script.h"
+#include "stacks/lines.h"
+#include "symbols/stack_writer.h"
+#include "json/write.h"
+
+enum {
+	KERNEL_CHAIN_LIMIT = 127, /* the default of kernel.perf_event_max_stack */
+	MOST_FRAMES = 1 << 16,
+};
+
+struct script {
+	struct xt_lines lines;
+	struct xt_builder *samples;
+	struct xt_stack_writer *writer;
+	GHashTable *thread_names; /* by tid, as last sent */
+	GHashTable *demangled;
+	GHashTable *roots; /* the frames in which whole chains have ended */
+	bool has_modules;
+
+	/* The sample being read. */
+	bool open, damaged;
+	struct xt_script_heading heading;
+	GArray *frames;
+	GStringChunk *texts;
+};
+
+static bool is_side_record(const struct xt_script_heading *heading)
+{
+	return g_str_has_prefix(heading->event ? heading->event : heading->rest, "PERF_RECORD_");
+}
+
+static bool is_tracepoint(const struct xt_script_heading *heading)
+{
+	return heading->event && strchr(heading->event, ':');
+}
+
+/* A log has times too, so a heading needs a thread and something that only perf would add. */
+static bool recognizes(struct xt_input *input)
+{
+	size_t sound = 0, others = 0;
+	bool in_sample = false, sure = false;
+	g_auto(GStrv) lines = xt_first_lines(input);
+	for (char **line = lines; *line; line++) {
+		struct xt_script_heading heading;
+		struct xt_frame frame = {0};
+		if (**line == '\0' || **line == '#')
+			continue;
+		if (xt_script_parse_heading(*line, &heading)) {
+			in_sample = xt_known(heading.tid);
+			sure |= in_sample &&
+				(xt_known(heading.period) || is_tracepoint(&heading) ||
+				 (xt_script_parse_frame(heading.rest, &frame) && frame.module));
+		} else if (in_sample && g_ascii_isspace(**line) &&
+			   xt_script_parse_frame(*line, &frame)) {
+			sure = true;
+		} else if (!in_sample || !xt_script_parse_source(*line, &frame)) {
+			others++;
+			continue;
+		}
+		sound++;
+	}
+	return sure && others <= (sound + 7) / 8;
+}
+
+static const char *keep(struct script *script, const char *text)
+{
+	return text ? g_string_chunk_insert(script->texts, text) : NULL;
+}
+
+static const char *plain_name(struct script *script, const char *symbol)
+{
+	if (!symbol || (strncmp(symbol, "_Z", 2) != 0 && strncmp(symbol, "_R", 2) != 0))
+		return keep(script, symbol);
+	char *name = g_hash_table_lookup(script->demangled, symbol);
+	if (!name)
+		g_hash_table_insert(script->demangled, g_strdup(symbol),
+				    name = xt_demangle(symbol));
+	return name;
+}
+
+static void add_frame(struct script *script, struct xt_frame frame)
+{
+	script->has_modules |= frame.module != NULL;
+	frame.symbol = plain_name(script, frame.symbol);
+	frame.module = keep(script, frame.module);
+	if (script->frames->len < MOST_FRAMES)
+		g_array_append_val(script->frames, frame);
+}
+
+/* perf prints `(inlined)` in place of the module, and also for a real function whose name in
+ * the debug information differs. The outermost at an address is real. Returns how many are. */
+static size_t settle_inlining(struct xt_frame *frames, size_t count)
+{
+	size_t real = 0;
+	for (size_t at = count; at--;) {
+		frames[at].inlined &=
+			at + 1 < count && frames[at + 1].address == frames[at].address;
+		if (frames[at].inlined)
+			frames[at].module = frames[at + 1].module;
+		real += !frames[at].inlined;
+	}
+	return real;
+}
+
+static int64_t write_frames(struct script *script, bool input_ended)
+{
+	struct xt_frame *frames = (struct xt_frame *)(void *)script->frames->data;
+	size_t count = script->frames->len;
+	if (!count)
+		return XT_NULL;
+	struct xt_warnings *warnings = &script->lines.source->warnings;
+	bool at_limit =
+		settle_inlining(frames, count) == KERNEL_CHAIN_LIMIT || count == MOST_FRAMES;
+	if (at_limit)
+		xt_warn(warnings, "cut_off_stacks", 1,
+			"stacks lost their outermost frames at the limit on depth; raise "
+			"kernel.perf_event_max_stack and record again");
+	/* An editor may have dropped the empty line that ends the last chain, or a cut may have. */
+	void *root = GSIZE_TO_POINTER(xt_write_frame(script->writer, &frames[count - 1]));
+	bool cut = g_hash_table_add(script->roots, root) && input_ended &&
+		   g_hash_table_size(script->roots) > 1;
+	if (cut)
+		xt_warn(warnings, "cut_short", 1, "'%s' seems to end within its last stack",
+			script->lines.source->input->name);
+	return xt_write_chain(script->writer, frames, count, at_limit || cut || script->damaged);
+}
+
+static void put_thread(struct script *script, int64_t tid)
+{
+	struct xt_builder *threads = xt_source_rows(script->lines.source, &xt_thread_table);
+	xt_set_int(threads, XT_THREAD_PID, script->heading.pid);
+	xt_set_int(threads, XT_THREAD_TID, tid);
+	xt_set_text(threads, XT_THREAD_NAME, script->heading.thread_name);
+	xt_end_row(threads);
+}
+
+static void name_thread(struct script *script)
+{
+	const struct xt_script_heading *heading = &script->heading;
+	void *key = GSIZE_TO_POINTER(heading->tid);
+	if (!xt_known(heading->tid) ||
+	    g_strcmp0(g_hash_table_lookup(script->thread_names, key), heading->thread_name) == 0)
+		return;
+	g_hash_table_insert(script->thread_names, key, g_strdup(heading->thread_name));
+	put_thread(script, heading->tid);
+	if (heading->pid == heading->tid)
+		put_thread(script, XT_NULL);
+}
+
+static void take_rest(struct script *script)
+{
+	const struct xt_script_heading *heading = &script->heading;
+	struct xt_frame frame;
+	if (is_tracepoint(heading) && *heading->rest) {
+		g_autoptr(GString) args = g_string_new("{");
+		g_autofree char *fields = g_utf8_make_valid(heading->rest, -1);
+		xt_json_append_key(args, "trace");
+		xt_json_append_text(args, fields);
+		xt_set_text(script->samples, XT_SAMPLE_ARGS, g_string_append_c(args, '}')->str);
+	} else if (!script->frames->len && xt_script_parse_frame(heading->rest, &frame)) {
+		if (frame.module && frame.module[0] == '/')
+			frame.address = XT_NULL; /* Here perf prints the address in memory. */
+		add_frame(script, frame);
+	}
+}
+
+static void end_sample(struct script *script, bool input_ended)
+{
+	const struct xt_script_heading *heading = &script->heading;
+	struct xt_builder *samples = script->samples;
+	if (script->open) {
+		bool has_chain = script->frames->len;
+		take_rest(script);
+		name_thread(script);
+		xt_set_int(samples, XT_SAMPLE_STACK,
+			   write_frames(script, input_ended && has_chain));
+		xt_set_text(samples, XT_SAMPLE_EVENT, heading->event);
+		xt_set_int(samples, XT_SAMPLE_PID, heading->pid);
+		xt_set_int(samples, XT_SAMPLE_TID, heading->tid);
+		xt_set_int(samples, XT_SAMPLE_CPU, heading->cpu);
+		xt_set_int(samples, XT_SAMPLE_TS_NS, heading->ts_ns);
+		xt_set_int(samples, XT_SAMPLE_WEIGHT, heading->period);
+		xt_end_row(samples);
+	}
+	script->open = script->damaged = false;
+	g_array_set_size(script->frames, 0);
+	g_string_chunk_clear(script->texts);
+}
+
+static void begin_sample(struct script *script, struct xt_script_heading heading)
+{
+	static const char loss[] = "PERF_RECORD_LOST lost ";
+	end_sample(script, false);
+	if (g_str_has_prefix(heading.rest, loss))
+		xt_warn(&script->lines.source->warnings, "lost_samples",
+			g_ascii_strtoll(heading.rest + strlen(loss), NULL, 10) & G_MAXINT32,
+			"records were lost while recording; give perf a larger buffer with -m");
+	script->open = !is_side_record(&heading);
+	script->has_modules |= !is_tracepoint(&heading) && g_str_has_suffix(heading.rest, ")");
+	script->heading = heading;
+	script->heading.thread_name = keep(script, heading.thread_name);
+	script->heading.event = keep(script, heading.event);
+	script->heading.rest = g_string_chunk_insert(script->texts, heading.rest);
+}
+
+static void take_remark(struct script *script, const char *line)
+{
+	static const char *const facts[][2] = {{"# hostname : ", "host"},
+					       {"# cmdline : ", "command"}};
+	for (size_t at = 0; at < G_N_ELEMENTS(facts); at++)
+		if (g_str_has_prefix(line, facts[at][0]))
+			xt_put_meta(script->lines.source->sink, facts[at][1],
+				    line + strlen(facts[at][0]));
+}
+
+static bool take_chain_line(struct script *script, char *line)
+{
+	struct xt_frame frame;
+	if (!script->open || !g_ascii_isspace(*line))
+		return false;
+	if (xt_script_parse_frame(line, &frame)) {
+		if (!script->damaged) /* What lies beyond a lost line is not known to be a caller.
+				       */
+			add_frame(script, frame);
+		return true;
+	}
+	guint count = script->frames->len;
+	struct xt_frame *last =
+		count ? &g_array_index(script->frames, struct xt_frame, count - 1) : &frame;
+	if (!count)
+		frame = (struct xt_frame){0};
+	if (!xt_script_parse_source(line, last))
+		return false;
+	last->file = keep(script, last->file);
+	return true;
+}
+
+static bool take_line(struct script *script, char *line)
+{
+	struct xt_script_heading heading;
+	if (*line == '\0')
+		end_sample(script, false);
+	else if (script->lines.unterminated && script->has_modules && !g_str_has_suffix(line, ")"))
+		return false;
+	else if (*line != '\t' && xt_script_parse_heading(line, &heading))
+		begin_sample(script, heading);
+	else if (*line == '#')
+		take_remark(script, line);
+	else
+		return take_chain_line(script, line);
+	return true;
+}
+
+static void read_script(struct xt_source *source)
+{
+	struct script script = {
+		.lines = {source},
+		.samples = xt_source_rows(source, &xt_sample_table),
+		.thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		.demangled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+		.roots = g_hash_table_new(NULL, NULL),
+		.frames = g_array_new(FALSE, FALSE, sizeof(struct xt_frame)),
+		.texts = g_string_chunk_new(1 << 14)};
+	script.writer = xt_stack_writer_open(script.samples);
+	xt_put_meta(source->sink, "source", xt_perf_script_format.name);
+	for (char *line; (line = xt_lines_next(&script.lines));) {
+		if (take_line(&script, line))
+			continue;
+		xt_lines_reject(&script.lines, "whole lines of 'perf script'");
+		script.damaged |= script.open && !*script.heading.rest;
+	}
+	end_sample(&script, !script.damaged);
+
+	xt_stack_writer_close(script.writer);
+	g_hash_table_unref(script.thread_names);
+	g_hash_table_unref(script.demangled);
+	g_hash_table_unref(script.roots);
+	g_array_unref(script.frames);
+	g_string_chunk_free(script.texts);
+}
+
+const struct xt_format xt_perf_script_format = {"perf script", recognizes, read_script};
