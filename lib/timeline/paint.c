@@ -46,8 +46,10 @@ static void declare_tracks(struct painter *painter)
 	g_autoptr(GPtrArray) used = xt_tracks_in_order(tracks);
 	for (guint at = 0, devices = 0; at < used->len; at++) {
 		const struct xt_track *track = used->pdata[at];
-		devices = track->parent ? devices : 0;
-		devices += track->key.kind == XT_UNIT_GROUP && !track->parent->parent;
+		if (!track->parent)
+			devices = 0;
+		else if (track->key.kind == XT_UNIT_GROUP && !track->parent->parent)
+			devices++;
 		tracks->several_devices |= devices > 1;
 	}
 	for (guint at = 0; at < used->len; at++) {

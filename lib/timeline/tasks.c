@@ -163,8 +163,10 @@ static void add_task(struct task *task)
 	bool has_arrow = task->on_device && xt_known(times.dispatch) && !early;
 	task->arrow = has_arrow ? (uint64_t)++timeline->totals.arrows : 0;
 	timeline->losses[XT_LOSS_ARROW] += task->on_device && early;
+	bool lacks_start = (xt_known(times.terminate) && !xt_known(times.launch)) ||
+			   (xt_known(times.complete) && !xt_known(times.dispatch));
 	timeline->losses[XT_LOSS_TASK] +=
-		xt_task_is_reversed(times) || (!task->on_host && !task->on_device);
+		lacks_start || xt_task_is_reversed(times) || (!task->on_host && !task->on_device);
 	add_host_side(task);
 	add_device_side(task);
 	if (task->on_host || (task->on_device && (unfinished || xt_known(times.terminate))))

@@ -8,6 +8,7 @@ made "tasks-$tasks.csv" gen-tasks "$tasks" 1
 [[ -e tasks-$tasks.xpti ]] || xtop import -q "tasks-$tasks.csv" -o "tasks-$tasks.xpti"
 
 # A million tasks that are all open at once, each with a name of its own.
+# shellcheck disable=SC2317 # `made` calls it.
 awkward() {
 	awk 'BEGIN {
 		print "id,kernel,device,thread,dispatch_ns,launch_ns,terminate_ns"
