@@ -47,7 +47,7 @@ profile() {
 }
 
 @test "convert names its output after the profile, and says what it did" {
-	cp "$FIXTURES/small.jsonl" .
+	cp "$SMALL" .
 	run -0 --separate-stderr xtop convert small.jsonl
 	same "$output" ''
 	same "$stderr" '[xtop] Converting small.jsonl -> small.perfetto-trace
@@ -63,7 +63,7 @@ profile() {
 }
 
 @test "tasks, spans, steps and counters lie on tracks named for their place" {
-	xtop convert --json "$FIXTURES/small.jsonl" -o t.json
+	xtop convert --json "$SMALL" -o t.json
 	same "$(layout t.json)" 'All steps | Steps | step 1 500+19500
 All steps | Steps | step 2 20000+30000
 Host / Process 40 | Thread 41: main (dispatches) | dispatch 1000+0
@@ -137,7 +137,7 @@ Device 1 | Queue 8 | b 1+1'
 
 @test "the trace processor finds the tree of tracks, the counters and the arguments" {
 	needs_shared
-	cp "$FIXTURES/small.jsonl" in.jsonl
+	cp "$SMALL" in.jsonl
 	jq -nc '{type: "span", name: "s", begin_ns: 1, end_ns: 2,
 		args: ({r: 0.5, t: "a\"b", y: true, list: [1, 2]} | tojson)}' >>in.jsonl
 	xtop convert in.jsonl
@@ -180,7 +180,7 @@ Device 0 | a (Submitted) | a (Submitted) 5+4'
 }
 
 @test "a cut keeps the launches and enclosing ranges of its tasks" {
-	xtop convert --json "$FIXTURES/small.jsonl" --from 25us --to 26us --filter sub=1 -o t.json
+	xtop convert --json "$SMALL" --from 25us --to 26us --filter sub=1 -o t.json
 	same "$(layout t.json | cut -d '|' -f 3 | sort | xargs)" \
 		'dispatch 2000+0 gemm 2000+32500 gemm 4000+30000 launch 2000+400 step 1 500+19500 step 2 20000+30000'
 }
@@ -263,21 +263,25 @@ Host / Process 1 | Thread 2 (sched:sched_switch) | sched:sched_switch 20+0'
 	same "$(grep -ac k_219999 in.perfetto-trace)" 1
 }
 
-@test "the JSON form carries the profile's rows" {
-	xtop convert --json "$FIXTURES/small.jsonl" -o t.json
-	same "$(jq -cS '.traceEvents[] | select(.name == "xtop_row").args | select(.type == "task")' t.json)" \
-		"$(jq -cS 'select(.type == "task")' "$FIXTURES/small.jsonl")"
+@test "the JSON form reads back as the same rows, even where the picture is shifted" {
+	cp "$SMALL" in.jsonl
+	echo '{"type":"task","id":4,"kernel":"k","launch_ns":-7,"terminate_ns":-1}' >>in.jsonl
+	xtop convert --json in.jsonl
+	for table in task span device cache counter thread; do
+		same "$(rows "$table" . in.perfetto.json | jq -cS .)" \
+			"$(jq -cS --arg table "$table" 'select(.type == $table)' in.jsonl)"
+	done
 }
 
 @test "a failure gets one line, and leaves the output as it was" {
-	cp "$FIXTURES/small.jsonl" .
+	cp "$SMALL" .
 	xtop-read small.jsonl | head -c -20 >cut.xts
 	echo before >out
 	refuses 1 cut.xts xtop convert cut.xts -o out
 	refuses 1 missing xtop convert missing -o out
 	same "$(cat out)" before
 	refuses 1 'will not overwrite the input' xtop convert small.jsonl -o small.jsonl
-	cmp small.jsonl "$FIXTURES/small.jsonl"
+	cmp small.jsonl "$SMALL"
 	refuses 1 "cannot write 'no/out'" xtop convert small.jsonl -o no/out
 	refuses 1 'No space left' xtop convert -q small.jsonl -o /dev/full
 	refuses 2 'unknown option' xtop convert small.jsonl --nonsense
