@@ -2,18 +2,21 @@
 #include "report/map.h"
 #include "stream/pipe.h"
 
-static const char *path;
+static const char *path, *input = "INPUT";
 static bool json;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-report [OPTION...] map",
 	.summary =
 		"Print the summary that xtop-stats, xtop-skew and xtop-findings added to a stream.",
-	.options = (const struct xt_option[]){{"json", .help = "write JSON", .flag = &json},
-					      {"output", 'o', "PATH", "write to this file",
-					       .text = &path},
-					      XT_STRICT_OPTION,
-					      {0}},
+	.options =
+		(const struct xt_option[]){
+			{"json", .help = "write JSON", .flag = &json},
+			{"output", 'o', "PATH", "write to this file", .text = &path},
+			{"input", 0, "WORDS", "end each suggested command with these",
+			 .text = &input},
+			XT_STRICT_OPTION,
+			{0}},
 	.least_operands = 1,
 	.most_operands = 1,
 };
@@ -27,14 +30,15 @@ int main(int argc, char **argv)
 	struct xt_summary *summary = xt_summary_open();
 	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));)
 		xt_summary_add(summary, batch);
-	if (xt_summary_lacks(summary))
-		xt_fail(&pipe->err, "the stream lacks some results; pipe it through %s first",
-			xt_summary_lacks(summary));
+	xt_summary_is_whole(summary, &pipe->err);
 
 	struct xt_output *output = xt_pipe_output(pipe, path, XT_OUTPUT_TEXT);
 	if (output) {
 		g_autoptr(GString) report = g_string_new(NULL);
-		(json ? xt_map_json : xt_map_text)(summary, report);
+		if (json)
+			xt_map_json(summary, report);
+		else
+			xt_map_text(summary, input, report);
 		fwrite(report->str, 1, report->len, output->file);
 	}
 	xt_summary_close(summary);

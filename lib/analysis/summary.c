@@ -32,8 +32,9 @@ static const struct rule {
 	[XT_LIST_FINDINGS] = {"finding", 100},
 };
 
-static const char *const meta_keys[] = {"source",	    "command",		 "filter", "window",
-					"placement_filter", "cache_unavailable", NULL};
+static const char *const meta_keys[] = {
+	"source",	    "command",		 "filter",	    "window",
+	"placement_filter", "cache_unavailable", "cache_estimated", NULL};
 
 struct xt_summary {
 	GPtrArray *lists[XT_LISTS];
@@ -101,11 +102,14 @@ bool xt_summary_has(const struct xt_summary *summary, enum xt_list list)
 	return summary->came[list];
 }
 
-const char *xt_summary_lacks(const struct xt_summary *summary)
+bool xt_summary_is_whole(const struct xt_summary *summary, struct xt_error *err)
 {
-	if (!summary->seen[XT_LIST_OVERVIEW])
-		return "xtop-stats";
-	return summary->seen[XT_LIST_UTILIZATION] ? NULL : "xtop-skew";
+	if (!summary->came[XT_LIST_OVERVIEW] || !summary->came[XT_LIST_UTILIZATION])
+		xt_fail(err, "the stream lacks some results; pipe it through %s first",
+			summary->came[XT_LIST_OVERVIEW]	     ? "xtop-skew"
+			: summary->came[XT_LIST_UTILIZATION] ? "xtop-stats"
+							     : "xtop-stats and xtop-skew");
+	return !xt_failed(err);
 }
 
 struct xt_rows xt_summary_rows(const struct xt_summary *summary, enum xt_list list)

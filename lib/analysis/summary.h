@@ -3,6 +3,7 @@
  * then look; all that is returned lasts until close. */
 #pragma once
 #include "analysis/row.h"
+#include "base/error.h"
 
 /* Each is a table's rows, in their own order unless it says otherwise. */
 enum xt_list {
@@ -44,8 +45,8 @@ void xt_summary_close(struct xt_summary *summary);
 
 /* True if the table came, even with no rows. */
 bool xt_summary_has(const struct xt_summary *summary, enum xt_list list);
-/* The filter that the stream must still pass through; NULL if it has all the figures. */
-const char *xt_summary_lacks(const struct xt_summary *summary);
+/* Fails unless the stream has been through both xtop-stats and xtop-skew. */
+bool xt_summary_is_whole(const struct xt_summary *summary, struct xt_error *err);
 
 struct xt_rows xt_summary_rows(const struct xt_summary *summary, enum xt_list list);
 
@@ -67,5 +68,5 @@ struct xt_rows xt_summary_shares(const struct xt_summary *summary);
 int64_t xt_summary_total(const struct xt_summary *summary, enum xt_list list, const char *column);
 /* "stream" or "queue" if the row's device, or with NULL any device, has those; else NULL. */
 const char *xt_summary_lane_kind(const struct xt_summary *summary, const struct xt_row *row);
-/* Only source, command, filter, window, placement_filter and cache_unavailable are kept. */
+/* Only source, command, filter, window, placement_filter and the cache_ keys are kept. */
 const char *xt_summary_meta(const struct xt_summary *summary, const char *key);

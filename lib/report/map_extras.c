@@ -80,9 +80,9 @@ static void profile(struct xt_map_page *page)
 	}
 	xt_map_unknown(page, "task figures", XT_FIGURE_DEVICE);
 	if (xt_row_int(overview, "spans") > 0)
-		xt_map_field(page, "for the spans", "xtop kernels --spans, xtop spans, xtop open");
+		xt_map_field(page, "for the spans", "xtop kernels --spans %s", page->input);
 	if (xt_row_int(overview, "cpu_samples") > 0)
-		xt_map_field(page, "for the samples", "xtop stacks, xtop flame");
+		xt_map_field(page, "for the samples", "xtop stacks %s", page->input);
 }
 
 static char *name_in(const struct xt_row *row, const char *column)
@@ -143,7 +143,7 @@ static void finding(struct xt_map_page *page, const struct xt_row *row)
 	}
 	xt_map_line(page, "%s", line->str);
 	if (command)
-		xt_map_line(page, "      %s", command);
+		xt_map_line(page, "      %s%s%s", command, *page->input ? " " : "", page->input);
 }
 
 void xt_map_extras(struct xt_map_page *page)

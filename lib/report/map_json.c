@@ -154,6 +154,8 @@ void xt_map_json(const struct xt_summary *summary, GString *out)
 	members(json, xt_summary_row(summary, XT_LIST_OVERVIEW), NULL);
 	text(json, "filter", xt_summary_meta(summary, "filter"));
 	text(json, "window", xt_summary_meta(summary, "window"));
+	text(json, "cache_unavailable", xt_summary_meta(summary, "cache_unavailable"));
+	text(json, "cache_estimated", xt_summary_meta(summary, "cache_estimated"));
 	list(json, "hardware", XT_LIST_HARDWARE);
 	sides(json, "duration", XT_LIST_DURATION);
 	sides(json, "parallelism", XT_LIST_PARALLELISM);

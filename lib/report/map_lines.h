@@ -6,6 +6,7 @@
 
 struct xt_map_page {
 	const struct xt_summary *summary;
+	const char *input;
 	GString *out;
 };
 

@@ -201,6 +201,9 @@ static void cache(struct xt_map_page *page)
 				     xt_show_percent(xt_row_real(row, "read_hit_rate")).text,
 				     xt_show_percent(xt_row_real(row, "write_hit_rate")).text);
 	}
+	const char *estimated = xt_summary_meta(page->summary, "cache_estimated");
+	if (estimated)
+		xt_map_line(page, "  (estimated: %s)", estimated);
 }
 
 static void bandwidth(struct xt_map_page *page)
@@ -275,9 +278,9 @@ static void utilization(struct xt_map_page *page)
 		xt_map_count(page, "unfinished", row, "unfinished", XT_FIGURE_DEVICE);
 }
 
-void xt_map_text(const struct xt_summary *summary, GString *out)
+void xt_map_text(const struct xt_summary *summary, const char *input, GString *out)
 {
-	struct xt_map_page *page = &(struct xt_map_page){summary, out};
+	struct xt_map_page *page = &(struct xt_map_page){summary, input, out};
 	const struct xt_row *overview = row_of(page, XT_LIST_OVERVIEW);
 	g_string_append_printf(out, "%s\n MAP SUMMARY\n%s\n", banner, banner);
 	if (xt_row_int(overview, "tasks") > 0) {
