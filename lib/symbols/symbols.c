@@ -65,6 +65,11 @@ const char *xt_binary_problem(struct xt_binary *binary)
 					: "is missing";
 }
 
+bool xt_binary_has_other_build(struct xt_binary *binary)
+{
+	return !xt_binary_path(binary) && binary->other_build_seen;
+}
+
 static int64_t translate(struct xt_binary *binary, int64_t place, bool to_address)
 {
 	GElf_Phdr segment;

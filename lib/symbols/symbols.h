@@ -23,6 +23,7 @@ struct xt_binary *xt_symbols_binary(struct xt_symbols *symbols, const char *path
 const char *xt_binary_path(struct xt_binary *binary);
 /* Why it was not, or NULL: "is missing", "has another build id than the one recorded". */
 const char *xt_binary_problem(struct xt_binary *binary);
+bool xt_binary_has_other_build(struct xt_binary *binary);
 
 /* Between an offset in the file and the address that the linker gave it, which is what objdump
  * shows, and an address in memory less the load bias. Null outside the file's code. */
