@@ -83,7 +83,7 @@ static void add_kernel_code(struct xt_chains *chains, uint64_t address)
 		xt_note_flaw(&chains->flaws, XT_FLAW_KERNEL, NULL);
 }
 
-static void add_file_code(struct xt_chains *chains, const struct xt_mapping *mapping,
+static void add_file_code(struct xt_chains *chains, const struct xt_perf_mapping *mapping,
 			  uint64_t address)
 {
 	struct xt_binary *binary = mapping->binary;
@@ -100,10 +100,10 @@ static void add_file_code(struct xt_chains *chains, const struct xt_mapping *map
 }
 
 /* Returns the mapping that holds the address, if any does. */
-static const struct xt_mapping *add_user_code(struct xt_chains *chains, struct xt_process *process,
-					      uint64_t address)
+static const struct xt_perf_mapping *
+add_user_code(struct xt_chains *chains, struct xt_perf_process *process, uint64_t address)
 {
-	const struct xt_mapping *mapping = xt_process_mapping(process, address);
+	const struct xt_perf_mapping *mapping = xt_perf_process_mapping(process, address);
 	if (!mapping) {
 		add_frame(chains, (struct xt_frame){.address = XT_NULL});
 		/* Further out, this is just where a chain of frame pointers ends. */
@@ -119,7 +119,7 @@ static const struct xt_mapping *add_user_code(struct xt_chains *chains, struct x
 	return mapping;
 }
 
-static void add_code(struct xt_chains *chains, struct xt_process *process, uint64_t context,
+static void add_code(struct xt_chains *chains, struct xt_perf_process *process, uint64_t context,
 		     uint64_t address)
 {
 	if (context == (uint64_t)PERF_CONTEXT_KERNEL)
@@ -145,7 +145,7 @@ static uint64_t context_of(const struct xt_perf_record *sample)
 }
 
 /* After each marker of a context comes the instruction that was running, then return addresses. */
-static void add_chain(struct xt_chains *chains, struct xt_process *process,
+static void add_chain(struct xt_chains *chains, struct xt_perf_process *process,
 		      const struct xt_perf_record *sample)
 {
 	uint64_t context = context_of(sample), depth = 0;
@@ -178,7 +178,7 @@ static void start_unwinding(struct xt_unwind *unwind, const struct xt_perf_recor
 	unwind->stack_address = unwind->registers[unwind->machine->stack_pointer];
 }
 
-static void add_unwound(struct xt_chains *chains, struct xt_process *process,
+static void add_unwound(struct xt_chains *chains, struct xt_perf_process *process,
 			const struct xt_perf_record *sample)
 {
 	struct xt_unwind unwind = {xt_machine_named(chains->machine)};
@@ -188,12 +188,12 @@ static void add_unwound(struct xt_chains *chains, struct xt_process *process,
 		return;
 	}
 	start_unwinding(&unwind, sample);
-	const struct xt_mapping *mapping = NULL;
+	const struct xt_perf_mapping *mapping = NULL;
 	enum xt_unwind_result result = XT_UNWOUND_SIGNAL;
 	while (result < XT_UNWIND_ROOT && chains->user_depth < DEEPEST_STACK) {
 		uint64_t address = unwind.registers[unwind.machine->program_counter] -
 				   (result == XT_UNWOUND_CALL);
-		if (!xt_process_mapping(process, address))
+		if (!xt_perf_process_mapping(process, address))
 			break;
 		mapping = add_user_code(chains, process, address);
 		result = xt_unwind_step(&unwind, mapping->binary,
@@ -208,7 +208,7 @@ static void add_unwound(struct xt_chains *chains, struct xt_process *process,
 		chains->is_cut_off |= result != XT_UNWIND_ROOT;
 }
 
-int64_t xt_chains_stack(struct xt_chains *chains, struct xt_process *process,
+int64_t xt_chains_stack(struct xt_chains *chains, struct xt_perf_process *process,
 			const struct xt_perf_record *sample)
 {
 	g_array_set_size(chains->frames, 0);

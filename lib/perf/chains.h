@@ -30,5 +30,5 @@ void xt_chains_init(struct xt_chains *chains, struct xt_builder *samples,
 		    const struct xt_symbol_paths *paths);
 void xt_chains_clear(struct xt_chains *chains);
 /* The id of the sample's stack, or null if it has no address at all. */
-int64_t xt_chains_stack(struct xt_chains *chains, struct xt_process *process,
+int64_t xt_chains_stack(struct xt_chains *chains, struct xt_perf_process *process,
 			const struct xt_perf_record *sample);

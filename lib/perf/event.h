@@ -6,6 +6,8 @@
 
 #include "perf/cursor.h"
 
+enum { XT_PERF_FORMAT_LOST = 1 << 4 }; /* a read_format that older headers lack */
+
 struct xt_perf_event {
 	struct perf_event_attr attr;
 	const char *name;

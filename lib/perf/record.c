@@ -5,8 +5,8 @@ enum {
 	AFTER_ID = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU,
 	TRAILER = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | AFTER_ID |
 		  PERF_SAMPLE_IDENTIFIER,
-	FORMAT_LOST = 1 << 4, /* These three are missing from older headers. */
-	BRANCH_HW_INDEX = 1 << 17,
+
+	BRANCH_HW_INDEX = 1 << 17, /* These two are missing from older headers. */
 	BRANCH_COUNTERS = 1 << 19,
 };
 
@@ -57,7 +57,7 @@ static void skip_counts(struct xt_cursor *fields, uint64_t format)
 	xt_take(fields,
 		words(format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)),
 		8);
-	xt_take(fields, members, 8 + 8 * words(format & (PERF_FORMAT_ID | FORMAT_LOST)));
+	xt_take(fields, members, 8 + 8 * words(format & (PERF_FORMAT_ID | XT_PERF_FORMAT_LOST)));
 }
 
 static void skip_branches(struct xt_cursor *fields, uint64_t type)

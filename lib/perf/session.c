@@ -4,9 +4,10 @@
 
 #include "perf/tracepoint.h"
 
-static struct xt_thread *thread_of(struct xt_perf_session *session, int64_t pid, int64_t tid)
+static struct xt_perf_thread *thread_of(struct xt_perf_session *session, int64_t pid, int64_t tid)
 {
-	return xt_thread_of(&session->threads, (int32_t)xt_or(pid, -1), (int32_t)xt_or(tid, -1));
+	return xt_perf_thread_of(&session->threads, (int32_t)xt_or(pid, -1),
+				 (int32_t)xt_or(tid, -1));
 }
 
 static void put_name(struct xt_builder *row, int64_t pid, int64_t tid, const char *name)
@@ -18,20 +19,20 @@ static void put_name(struct xt_builder *row, int64_t pid, int64_t tid, const cha
 }
 
 /* Only threads that have rows are named: a recording of the whole system lists thousands. */
-static void announce(struct xt_perf_session *session, struct xt_thread *thread)
+static void announce(struct xt_perf_session *session, struct xt_perf_thread *thread)
 {
 	int32_t pid = thread->process->pid;
 	thread->is_announced = true;
 	if (!*thread->name)
 		return;
 	put_name(session->thread_rows, pid, thread->tid, thread->name);
-	const struct xt_thread *leader =
+	const struct xt_perf_thread *leader =
 		g_hash_table_lookup(session->threads.threads, GINT_TO_POINTER(pid));
 	if (leader && *leader->name)
 		put_name(session->thread_rows, pid, XT_NULL, leader->name);
 }
 
-static struct xt_builder *begin_row(struct xt_perf_session *session, struct xt_thread *thread,
+static struct xt_builder *begin_row(struct xt_perf_session *session, struct xt_perf_thread *thread,
 				    const char *event)
 {
 	if (!thread->is_announced)
@@ -46,7 +47,7 @@ static struct xt_builder *begin_row(struct xt_perf_session *session, struct xt_t
 static void on_sample(struct xt_perf_session *session, struct xt_perf_record *sample)
 {
 	const struct xt_perf_event *event = sample->event;
-	struct xt_thread *thread = thread_of(session, sample->pid, sample->tid);
+	struct xt_perf_thread *thread = thread_of(session, sample->pid, sample->tid);
 	int64_t stack = session->wants_stacks
 				? xt_chains_stack(&session->chains, thread->process, sample)
 				: XT_NULL;
@@ -69,7 +70,7 @@ static void on_sample(struct xt_perf_session *session, struct xt_perf_record *sa
 	session->samples++;
 }
 
-static void end_spell(struct xt_perf_session *session, struct xt_thread *thread, int64_t time)
+static void end_spell(struct xt_perf_session *session, struct xt_perf_thread *thread, int64_t time)
 {
 	int64_t length = xt_length(thread->left_ns, time);
 	if (xt_known(length)) {
@@ -90,7 +91,7 @@ static void on_switch(struct xt_perf_session *session, struct xt_perf_record *re
 {
 	if (record->tid <= 0) /* the idle thread, or one that is gone */
 		return;
-	struct xt_thread *thread = thread_of(session, record->pid, record->tid);
+	struct xt_perf_thread *thread = thread_of(session, record->pid, record->tid);
 	if (!(record->header.misc & PERF_RECORD_MISC_SWITCH_OUT)) {
 		end_spell(session, thread, record->time);
 	} else if (!thread->has_exited) {
@@ -110,8 +111,8 @@ static bool is_generated(const char *path)
 	return *path != '/' && strcmp(path, "[vdso]") != 0;
 }
 
-void xt_perf_map(struct xt_perf_session *session, struct xt_process *process,
-		 struct xt_mapping mapping, const char *build_id, uint64_t inode)
+void xt_perf_map(struct xt_perf_session *session, struct xt_perf_process *process,
+		 struct xt_perf_mapping mapping, const char *build_id, uint64_t inode)
 {
 	if (mapping.end <= mapping.begin)
 		return;
@@ -125,11 +126,11 @@ void xt_perf_map(struct xt_perf_session *session, struct xt_process *process,
 			!build_id && stat(mapping.path, &file) == 0 &&
 			((inode && inode != file.st_ino) || file.st_mtime > session->written_at);
 	}
-	xt_process_map(process, &mapping);
+	xt_perf_process_map(process, &mapping);
 }
 
 /* The kernel is mapped as `[kernel.kallsyms]_text`, with that symbol's address for an offset. */
-static void on_kernel_map(struct xt_kernel *kernel, const struct xt_mapping *mapping)
+static void on_kernel_map(struct xt_kernel *kernel, const struct xt_perf_mapping *mapping)
 {
 	static const char prefix[] = "[kernel.kallsyms]";
 	if (g_str_has_prefix(mapping->path, prefix) && !kernel->anchor) {
@@ -143,7 +144,7 @@ static void on_map(struct xt_perf_session *session, struct xt_perf_record *recor
 	struct xt_cursor *body = &record->body;
 	unsigned misc = record->header.misc;
 	int32_t pid = (int32_t)xt_take_u32(body), tid = (int32_t)xt_take_u32(body);
-	struct xt_mapping mapping = {.begin = xt_take_u64(body)};
+	struct xt_perf_mapping mapping = {.begin = xt_take_u64(body)};
 	mapping.end = mapping.begin + xt_take_u64(body);
 	mapping.offset = xt_take_u64(body);
 	union {
@@ -175,7 +176,7 @@ static void on_name(struct xt_perf_session *session, struct xt_perf_record *reco
 {
 	struct xt_cursor *body = &record->body;
 	int32_t pid = (int32_t)xt_take_u32(body), tid = (int32_t)xt_take_u32(body);
-	struct xt_thread *thread = thread_of(session, pid, tid);
+	struct xt_perf_thread *thread = thread_of(session, pid, tid);
 	g_strlcpy(thread->name, xt_take_text(body, body->left), sizeof thread->name);
 	if (thread->is_announced)
 		announce(session, thread);
@@ -192,12 +193,12 @@ static void on_fork_or_exit(struct xt_perf_session *session, struct xt_perf_reco
 	} ids;
 	xt_take_into(&record->body, &ids, sizeof ids);
 	if (record->header.type == PERF_RECORD_EXIT)
-		xt_thread_exit(&session->threads, thread_of(session, ids.pid, ids.tid));
+		xt_perf_thread_exit(&session->threads, thread_of(session, ids.pid, ids.tid));
 	else if (!(record->header.misc &
 		   PERF_RECORD_MISC_FORK_EXEC)) /* made up, for an old process */
-		xt_thread_fork(&session->threads,
-			       thread_of(session, ids.parent_pid, ids.parent_tid), ids.pid,
-			       ids.tid);
+		xt_perf_thread_fork(&session->threads,
+				    thread_of(session, ids.parent_pid, ids.parent_tid), ids.pid,
+				    ids.tid);
 }
 
 static void on_loss(struct xt_perf_session *session, struct xt_perf_record *record)
@@ -251,7 +252,7 @@ struct xt_perf_session *xt_perf_open(struct xt_builder *sample_rows, struct xt_b
 		.scratch = g_string_new(NULL)};
 	xt_perf_events_init(&session->events);
 	xt_chains_init(&session->chains, sample_rows, paths);
-	xt_threads_init(&session->threads);
+	xt_perf_threads_init(&session->threads);
 	return session;
 }
 
@@ -288,7 +289,7 @@ void xt_perf_close(struct xt_perf_session *session, struct xt_warnings *warnings
 		"the kernel held sampling back at times, so counts are too low; sample less often");
 	xt_warn(warnings, "damaged_records", session->damaged, "damaged records were skipped");
 
-	xt_threads_clear(&session->threads);
+	xt_perf_threads_clear(&session->threads);
 	xt_chains_clear(&session->chains);
 	xt_perf_events_clear(&session->events);
 	xt_symbols_close(session->symbols);

@@ -21,7 +21,7 @@ struct xt_perf_session {
 	/* The rest is private. */
 	struct xt_builder *sample_rows, *thread_rows;
 	struct xt_symbols *symbols;
-	struct xt_threads threads;
+	struct xt_perf_threads threads;
 	GString *scratch;
 	int64_t damaged, throttles;
 };
@@ -37,5 +37,5 @@ void xt_perf_stop(struct xt_perf_session *session, int64_t time);
 void xt_perf_close(struct xt_perf_session *session, struct xt_warnings *warnings);
 
 /* Code that was there before the first record. build_id may be NULL, and inode 0. */
-void xt_perf_map(struct xt_perf_session *session, struct xt_process *process,
-		 struct xt_mapping mapping, const char *build_id, uint64_t inode);
+void xt_perf_map(struct xt_perf_session *session, struct xt_perf_process *process,
+		 struct xt_perf_mapping mapping, const char *build_id, uint64_t inode);

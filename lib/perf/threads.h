@@ -5,23 +5,23 @@
 #include "symbols/jit.h"
 #include "symbols/symbols.h"
 
-struct xt_mapping {
+struct xt_perf_mapping {
 	uint64_t begin, end, offset;
 	struct xt_binary *binary; /* NULL for generated code */
 	const char *path;
 	bool is_doubtful; /* It has no build id, and the file at that path looks like another. */
 };
 
-struct xt_process {
+struct xt_perf_process {
 	int32_t pid;
 	unsigned threads;
 	GArray *mappings; /* in order, and apart */
 	struct xt_jit jit;
 };
 
-struct xt_thread {
+struct xt_perf_thread {
 	int32_t tid;
-	struct xt_process *process;
+	struct xt_perf_process *process;
 	char name[64];
 	bool is_announced, has_exited;
 
@@ -30,20 +30,21 @@ struct xt_thread {
 	bool was_preempted;
 };
 
-struct xt_threads {
+struct xt_perf_threads {
 	GHashTable *threads, *processes; /* by number */
 	GQueue exited;
 };
 
-void xt_threads_init(struct xt_threads *all);
-void xt_threads_clear(struct xt_threads *all);
+void xt_perf_threads_init(struct xt_perf_threads *all);
+void xt_perf_threads_clear(struct xt_perf_threads *all);
 /* Makes the thread if it is new. */
-struct xt_thread *xt_thread_of(struct xt_threads *all, int32_t pid, int32_t tid);
+struct xt_perf_thread *xt_perf_thread_of(struct xt_perf_threads *all, int32_t pid, int32_t tid);
 /* A new thread takes its parent's name, and a new process its code too. */
-void xt_thread_fork(struct xt_threads *all, const struct xt_thread *parent, int32_t pid,
-		    int32_t tid);
-void xt_thread_exit(struct xt_threads *all, struct xt_thread *thread);
+void xt_perf_thread_fork(struct xt_perf_threads *all, const struct xt_perf_thread *parent,
+			 int32_t pid, int32_t tid);
+void xt_perf_thread_exit(struct xt_perf_threads *all, struct xt_perf_thread *thread);
 
 /* Replaces whatever lay at those addresses. */
-void xt_process_map(struct xt_process *process, const struct xt_mapping *mapping);
-const struct xt_mapping *xt_process_mapping(const struct xt_process *process, uint64_t address);
+void xt_perf_process_map(struct xt_perf_process *process, const struct xt_perf_mapping *mapping);
+const struct xt_perf_mapping *xt_perf_process_mapping(const struct xt_perf_process *process,
+						      uint64_t address);
