@@ -21,7 +21,7 @@ struct xt_input {
 	struct stat status;
 	struct xt_error *err;
 
-	/* The rest is for input.c and decompress.c. */
+	/* The rest is for input.c, and for those who supply bytes through `fill`. */
 	int fd;
 	char *buffer, *copy_path;
 	size_t capacity;

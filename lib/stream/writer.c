@@ -11,6 +11,7 @@ enum { FLUSH_BYTES = 64 << 10 };
 struct xt_writer {
 	struct xt_sink sink; /* first, so that the sink is the writer */
 	int fd;
+	struct xt_spill *spill; /* in place of fd */
 	const char *name;
 	struct xt_error *err;
 	bool split_rows, broken;
@@ -20,7 +21,9 @@ struct xt_writer {
 
 static void write_out(struct xt_writer *writer, const char *bytes, size_t size)
 {
-	if (!writer->broken && !xt_write_all(writer->fd, bytes, size)) {
+	if (writer->spill) {
+		xt_spill_write(writer->spill, bytes, size);
+	} else if (!writer->broken && !xt_write_all(writer->fd, bytes, size)) {
 		writer->broken = true;
 		xt_fail_errno(writer->err, "cannot write to %s", writer->name);
 	}
@@ -173,6 +176,13 @@ struct xt_writer *xt_writer_open(int fd, const char *name, struct xt_error *err)
 		.sink = {put}, .fd = fd, .name = name, .err = err, .pending = g_string_new(NULL)};
 	msgpack_packer_init(&writer->packer, writer->pending, append);
 	xt_widen_pipe(fd);
+	return writer;
+}
+
+struct xt_writer *xt_writer_open_spill(struct xt_spill *spill, struct xt_error *err)
+{
+	struct xt_writer *writer = xt_writer_open(-1, NULL, err);
+	writer->spill = spill;
 	return writer;
 }
 
