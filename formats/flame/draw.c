@@ -26,6 +26,10 @@ struct canvas {
 static void append_escaped(GString *out, const char *text)
 {
 	g_autofree char *escaped = g_markup_escape_text(text, -1);
+	/* XML forbids U+FFFE and U+FFFF, even escaped: they become U+FFFD. */
+	for (char *at = escaped; (at = strstr(at, "\xef\xbf")); at += 2)
+		if (at[2] == '\xbe' || at[2] == '\xbf')
+			at[2] = '\xbd';
 	g_string_append(out, escaped);
 }
 
