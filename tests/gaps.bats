@@ -35,7 +35,7 @@ load questions
 @test "a device that is kept busy has no gaps" {
 	{ task a 0 10 100 && task b 1 100 200 && task c 2 150 300; } >in.jsonl
 	run -0 xtop gaps --strict in.jsonl
-	same "$output" ' There are no gaps.'
+	same "$output" ' This profile has no gaps between tasks.'
 	same "$(answer . gaps --by culprit in.jsonl)" '[]'
 }
 

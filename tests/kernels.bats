@@ -73,6 +73,7 @@ load questions
 	} >in.jsonl
 	same "$(answer 'map([.["args.grid"], .count, .["args.ratio"]])' kernels --by args.grid --arg ratio in.jsonl)" \
 		'[[8,2,0.5],[16,1,null]]'
+	same "$(as_csv kernel,args.ratio kernels in.jsonl)" a,0.5
 	run -0 xtop kernels --arg=ratio,args.grid in.jsonl
 	holds "$output" '0.50'
 	holds "$output" '10.67'
