@@ -51,6 +51,11 @@ load questions
 	same "$(as_csv culprit,total gaps --by culprit in.jsonl)" $'backward,400\ngrad,200\n(untraced),50'
 }
 
+@test "idle time that ends with a task in no step has no cost per step" {
+	{ training 10 10 && task late null 130000000 130000001; } >in.jsonl
+	same "$(as_csv total,per_step gaps --by culprit in.jsonl | grep ',$')" 10000000,
+}
+
 @test "without steps, a range around every launch is a wrapper" {
 	{ span main annotation 0 1000 && span read api 200 700 && task a 10 20 100 && task b 800 800 900; } >in.jsonl
 	same "$(as_csv culprit,total,per_step gaps --by culprit in.jsonl)" $'read,500,\n(untraced),200,'
@@ -87,7 +92,7 @@ load questions
 			printf "{\"type\":\"span\",\"name\":\"n%d\",\"pid\":1,\"tid\":1,\"begin_ns\":%d,\"end_ns\":%d}\n",
 				at % 1000 == 500 ? 7 : at, at * 10, at * 10 + 10 }'
 	} >in.jsonl
-	same "$(as_csv culprit,culprit_ns,innermost gaps --memory 64K in.jsonl)" n7,70,n7
+	same "$(as_csv culprit,culprit_ns gaps --memory 64K in.jsonl)" n7,70
 	same "$(answer '[length, (map(.total_ns) | add)]' gaps --by culprit --memory 64K in.jsonl)" '[5993,59990]'
 }
 

@@ -74,10 +74,10 @@ static void search_thread(struct xt_suspects *suspects, const struct xt_step *st
 	struct xt_nest nest = xt_host_ranges_at(suspects->ranges, pid, tid, time);
 	for (const struct xt_host_range *range = nest.ranges; nest.depth--; range++) {
 		blame->until = MIN(blame->until, range->end);
-		if (!xt_known(blame->culprit) && !is_wrapper(suspects, range, step, pid))
-			blame->culprit = range->label;
 		if (xt_known(blame->culprit))
 			blame->innermost = range->label;
+		else if (!is_wrapper(suspects, range, step, pid))
+			blame->culprit = range->label;
 	}
 }
 

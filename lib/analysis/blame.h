@@ -6,8 +6,9 @@
 #include "analysis/step_index.h"
 
 struct xt_blame {
-	int64_t culprit, innermost; /* labels; null if no range is to blame */
-	int64_t until;		    /* The answer holds at least up to this time. */
+	int64_t culprit;   /* a label; null if no range is to blame */
+	int64_t innermost; /* null if the culprit has no range within it */
+	int64_t until;	   /* The answer holds at least up to this time. */
 };
 
 struct xt_dispatch_range {

@@ -60,9 +60,11 @@ static const GString *key_of(struct xt_culprits *culprits, const struct xt_gap *
 void xt_culprits_add(struct xt_culprits *culprits, const struct xt_gap *gap,
 		     struct xt_gap_part part)
 {
-	int64_t amounts[AMOUNTS] = {XT_NULL, XT_NULL};
-	if (xt_known(gap->step))
-		amounts[gap->in_first_step ? IN_FIRST_STEP : IN_LATER_STEPS] = part.length;
+	int64_t amounts[AMOUNTS] = {XT_NULL, XT_NULL, XT_NULL, XT_NULL};
+	if (xt_known(gap->step)) {
+		amounts[IN_FIRST_STEP] = gap->in_first_step ? part.length : 0;
+		amounts[IN_LATER_STEPS] = gap->in_first_step ? 0 : part.length;
+	}
 	xt_groups_add(culprits->sums, key_of(culprits, gap, part),
 		      (struct xt_member){part.length, .amounts = amounts});
 	struct device *device = xt_device_state(&culprits->devices, gap->device);
@@ -85,7 +87,7 @@ void xt_culprits_count_step(struct xt_culprits *culprits, int64_t device, bool i
 static void join_details(struct xt_culprits *culprits, enum xt_culprit_detail kind)
 {
 	for (const struct xt_group *group; (group = xt_heaviest_next(&culprits->details[kind]));) {
-		int64_t amounts[AMOUNTS] = {XT_NULL, XT_NULL};
+		int64_t amounts[AMOUNTS] = {XT_NULL, XT_NULL, XT_NULL, XT_NULL};
 		amounts[kind] = group->label;
 		g_string_append_len(g_string_truncate(culprits->key, 0), group->key,
 				    (gssize)group->key_size);

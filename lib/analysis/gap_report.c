@@ -64,7 +64,7 @@ static void end_piece(struct xt_gap_report *report, struct xt_open_gap *open)
 	struct xt_value innermost = xt_label_text(report->names, open->latest.innermost);
 	if (open->earlier)
 		xt_heaviest_add(open->earlier, report->key, innermost, part.length);
-	if (report->culprits && innermost.type == XT_TEXT)
+	if (report->culprits && part.culprit.type == XT_TEXT)
 		xt_culprits_add_detail(report->culprits, &open->gap, part, XT_DETAIL_INNERMOST,
 				       innermost);
 	if (report->culprits)

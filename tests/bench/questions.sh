@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# kernels against DuckDB; steps and gaps against map; memory with a million distinct names.
+# shellcheck source=tests/bench/common.bash
+source "${BASH_SOURCE[0]%/*}/common.bash"
+
+megabytes=${XTOP_BENCH_MEGABYTES:-500}
+trace=trace-$megabytes.json
+need_duckdb
+made "$trace" gen-trace "$megabytes"
+
+# within_memory ARGUMENT...: measures xtop with them.
+within_memory() {
+	measure "xtop $*" "xtop $*"
+	target 'peak MB' "$peak" 128
+}
+
+measure "DuckDB, totals by kernel, $trace" "TRACE=$trace duckdb -csv -noheader -f '$BENCH/json.sql'"
+peer_cpu=$cpu
+rows=$(awk -F, '{ print $(NF - 1), $NF }' "$answer" | sort | cksum)
+within_memory kernels --json "$trace"
+agree 'counts and totals' "$(jq -r '.[] | "\(.count) \(.total_ns)"' "$answer" | sort | cksum)" "$rows"
+target "share of DuckDB's CPU time" "$cpu / $peer_cpu" '1 / 5'
+
+measure "xtop map $trace" "xtop map --json $trace"
+map_cpu=$cpu idle=$(jq '[.breakdown[].idle_ns] | add' "$answer")
+for question in 'steps -q' gaps 'gaps --by culprit --json'; do
+	within_memory "$question" "$trace"
+	target "times map's CPU time" "$cpu / $map_cpu" 3
+done
+agree 'idle time' "$(jq 'map(.total_ns) | add' "$answer")" "$idle"
+
+# A million kernels and operators, on 100,000 threads and in 250,000 steps, in scrambled order.
+# shellcheck disable=SC2317
+distinct_names() {
+	awk 'BEGIN { for (row = 0; row < 1000000; row++) {
+		n = row * 7919 % 1000000
+		at = sprintf("\"pid\":1,\"tid\":%d", n % 100000)
+		printf "{\"type\":\"task\",\"kernel\":\"void long::templated::kernel<float, %d>(int, float*)\",", n
+		printf "%s,\"dispatch_ns\":%d500,\"call_end_ns\":%d550,\"launch_ns\":%d600,\"terminate_ns\":%d900}\n",
+			at, n + 1, n + 1, n + 1, n + 1
+		range = "{\"type\":\"span\",\"name\":\"%s %d\",\"role\":\"%s\",%s,\"begin_ns\":%d000,\"end_ns\":%d%s}\n"
+		printf range, "operator", n, "operator", at, n + 1, n + 1, "560"
+		if (n % 4 == 0)
+			printf range, "step", n / 4, "step", at, n + 1, n + 5, "000"
+	} }' | xtop-read
+}
+
+made distinct-names.xts distinct_names
+for question in kernels 'kernels --by operator' 'kernels --spans' steps gaps 'gaps --by culprit'; do
+	RUNS=1 within_memory "$question" --json distinct-names.xts
+done
+finish
