@@ -38,7 +38,7 @@ int main(int argc, char **argv)
 		xt_die_usage("unknown format '%s'; choose table, csv, json, jsonl or markdown",
 			     format);
 	listing.style.markdown = listing.form == XT_AS_MARKDOWN;
-	listing.style.cells = path ? 0 : xt_terminal_cells();
+	listing.style.cells = path || listing.style.markdown ? 0 : xt_terminal_cells();
 	if (shown && !listing.layout.wanted &&
 	    (listing.form == XT_AS_TABLE || listing.style.markdown)) {
 		listing.layout.wanted = shown;

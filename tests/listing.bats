@@ -75,6 +75,15 @@ order() {
 	same "$(xtop task in.jsonl --json | jq '.[0].kernel | length')" 300
 }
 
+@test "optional columns give way to names, and empty ones are hidden" {
+	echo '{"type":"r","name":"a name that takes thirty cells","count":1,"spare_ns":5,"zero":0}' | xtop-read >in.xts
+	show="xtop-list r --show 'name,count,zero?,spare?' <in.xts"
+	same "$(bash -c "$show" | head -n 1 | xargs)" 'Name Count Spare'
+	script -qec "stty cols 44; $show" /dev/null | tr -d '\r' >out
+	same "$(head -n 1 out | xargs)" 'Name Count'
+	holds "$(cat out)" 'shows 1 more of the columns'
+}
+
 @test "spans are listed in time order, counted from the profile's start" {
 	tac "$SMALL" >in.jsonl
 	same "$(xtop spans in.jsonl --json | jq -c 'map([.name, .begin_ns, .duration_ns])')" \

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "listing/meaning.h"
 
-enum { SURVEYED_ROWS = 1000, GAP = 2, NARROWEST_TEXT = 12, WIDEST_TEXT = 100 };
+enum { SURVEYED_ROWS = 1000, GAP = 2, NARROWEST_TEXT = 12, USEFUL_TEXT = 32, WIDEST_TEXT = 100 };
 
 struct column {
 	char *heading;
@@ -18,7 +18,7 @@ struct xt_text_table {
 	const struct xt_layout *layout;
 	FILE *out;
 	struct column *columns;
-	size_t count;
+	size_t count, crowded_out;
 	GPtrArray *held; /* cells of the rows not yet printed; NULL once the heading is out */
 	GString *line;
 	int64_t rows;
@@ -146,6 +146,25 @@ static void print_cell(struct xt_text_table *table, size_t at, const char *cell)
 		print_line(table);
 }
 
+/* Optional columns give way, from the right, before names become too short to tell apart. */
+static void make_room_for_names(struct xt_text_table *table)
+{
+	size_t needed = 0;
+	for (size_t at = 0; at < table->count; at++) {
+		const struct column *column = &table->columns[at];
+		needed += column->hidden ? 0 : MIN(column->width, USEFUL_TEXT) + GAP;
+	}
+	for (size_t at = table->count;
+	     table->style->cells && needed > table->style->cells && at-- > 0;) {
+		struct column *column = &table->columns[at];
+		if (column->hidden || !table->layout->optional[at])
+			continue;
+		column->hidden = true;
+		needed -= MIN(column->width, USEFUL_TEXT) + GAP;
+		table->crowded_out++;
+	}
+}
+
 /* Takes from the widest text until the table fits; what is left over goes to longer names
  * further down. */
 static void fit(struct xt_text_table *table)
@@ -156,7 +175,8 @@ static void fit(struct xt_text_table *table)
 	for (; table->style->cells && needed > table->style->cells; needed--) {
 		struct column *widest = NULL;
 		for (struct column *column = table->columns; column->heading; column++)
-			if (column->holds_text && column->width > NARROWEST_TEXT &&
+			if (column->holds_text && !column->hidden &&
+			    column->width > NARROWEST_TEXT &&
 			    (!widest || column->width > widest->width))
 				widest = column;
 		if (!widest)
@@ -199,6 +219,7 @@ static void print_held(struct xt_text_table *table)
 		struct column *column = &table->columns[at % table->count];
 		column->width = MAX(column->width, xt_text_cells(held->pdata[at]));
 	}
+	make_room_for_names(table);
 	fit(table);
 	print_banner(table);
 	for (size_t at = 0; at < table->count; at++)
@@ -237,6 +258,10 @@ void xt_text_table_end(struct xt_text_table *table, int64_t total, const char *n
 	}
 	if (table->style->markdown)
 		return;
+	if (table->crowded_out)
+		fprintf(table->out,
+			" (a wider terminal, or --format csv, shows %zu more of the columns)\n",
+			table->crowded_out);
 	if (table->style->title)
 		fprintf(table->out, "------\n Total: %" G_GINT64_FORMAT " %ss\n", total, noun);
 	else if (total > table->rows)
