@@ -137,7 +137,7 @@ survives() {
 	xtop import "$FIXTURES/small.jsonl" -o good.xpti
 	sqlite3 foreign.xpti 'CREATE TABLE tasks (id)'
 	refuses 1 'not one of xtop' xtop task foreign.xpti
-	for size in 200 5000 $(($(stat -c %s good.xpti) - 1)); do
+	for size in 40 5000 $(($(stat -c %s good.xpti) - 1)); do
 		head -c "$size" good.xpti >cut.xpti
 		refuses 1 "cut short, at byte $size" xtop task cut.xpti
 	done

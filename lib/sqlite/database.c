@@ -35,6 +35,14 @@ bool xt_db_open(struct xt_db *db, const char *path, const char *parameters)
 	return true;
 }
 
+bool xt_db_open_scratch(struct xt_db *db, struct xt_error *err)
+{
+	*db = (struct xt_db){.name = g_get_tmp_dir(), .writes = true, .err = err};
+	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+	return xt_db_check(db, sqlite3_open_v2("", &db->handle, flags, NULL)) &&
+	       xt_db_run(db, "PRAGMA journal_mode = OFF; BEGIN");
+}
+
 void xt_db_close(struct xt_db *db)
 {
 	g_clear_pointer(&db->handle, sqlite3_close);

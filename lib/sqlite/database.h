@@ -19,6 +19,8 @@ struct xt_db {
 /* Opens an existing file; `parameters` are those of SQLite's URIs, starting with a mode.
  * Set the other fields first, and close even after a failure. */
 bool xt_db_open(struct xt_db *db, const char *path, const char *parameters);
+/* A nameless database under TMPDIR, for looking up what may not fit in memory. */
+bool xt_db_open_scratch(struct xt_db *db, struct xt_error *err);
 void xt_db_close(struct xt_db *db); /* once every statement is finalized */
 
 /* Fails for a result code that means so. Returns whether all is still well. */

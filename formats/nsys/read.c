@@ -1,0 +1,205 @@
+/* These files also hold the program's environment, output and command line. Nothing is read
+ * but the tables named here, and of StringIds only what their rows refer to. */
+#include "gpu/database.h"
+#include "nsys/nsys.h"
+
+/* A global id packs a machine, a process and a thread, the last two in 24 bits each. */
+#define TIMES "{start} AS begin_ns, {end} AS end_ns, "
+#define HOST_THREAD "{globalTid} >> 24 & 16777215 AS pid, {globalTid} & 16777215 AS tid"
+#define NAMED_BY(id) "LEFT JOIN StringIds AS s ON s.id = " id " "
+
+/* Processes reuse each other's correlation ids. */
+#define TASK                                                                                   \
+	"{streamId} AS tid, {globalPid} >> 24 & 16777215 AS pid, {globalPid} >> 24 AS scope, " \
+	"{correlationId} AS correlation, "
+
+static const char report_magic[] = "NVIDIA Tegra Profiler Report";
+
+static const char kernel_columns[] = TIMES TASK
+	"s.value AS name, json_object("
+	"'grid', iif({gridX} NOTNULL, json_array({gridX}, {gridY}, {gridZ}), NULL), "
+	"'block', iif({blockX} NOTNULL, json_array({blockX}, {blockY}, {blockZ}), NULL), "
+	"'registers per thread', {registersPerThread}, "
+	"'shared memory', {staticSharedMemory} + {dynamicSharedMemory}, "
+	"'graph node', nullif({graphNodeId}, 0)) AS args";
+
+static const char copy_columns[] = TIMES TASK
+	"'Memcpy' || CASE {copyKind} WHEN 1 THEN ' HtoD' WHEN 2 THEN ' DtoH' WHEN 3 THEN ' HtoA' "
+	"WHEN 4 THEN ' AtoH' WHEN 5 THEN ' AtoA' WHEN 6 THEN ' AtoD' WHEN 7 THEN ' DtoA' "
+	"WHEN 8 THEN ' DtoD' WHEN 9 THEN ' HtoH' WHEN 10 THEN ' PtoP' "
+	"WHEN 11 THEN ' HtoD (unified)' WHEN 12 THEN ' DtoH (unified)' "
+	"WHEN 13 THEN ' DtoD (unified)' ELSE '' END AS name, {bytes} AS bytes, "
+	"iif({copyKind} IN (10, 13), 'communication', 'memory') AS category";
+
+static const char fill_columns[] =
+	TIMES TASK "'Memset' AS name, 'memory' AS category, {bytes} AS bytes";
+
+/* Unless nsys was told to trace nodes, a graph's whole launch is one row. */
+static const char graph_columns[] =
+	"iif({end}, {start}, NULL) AS begin_ns, nullif({end}, 0) AS end_ns, " TASK
+	"'CUDA graph' || ifnull(' ' || {graphId}, '') AS name";
+
+static const char wait_columns[] =
+	TIMES "nullif({streamId}, 4294967295) AS tid, 'cuda_sync' AS category, "
+	      "CASE {syncType} WHEN 1 THEN 'Event Sync' WHEN 2 THEN 'Stream Wait Event' "
+	      "WHEN 3 THEN 'Stream Sync' WHEN 4 THEN 'Context Sync' ELSE 'Sync' END AS name";
+
+/* NVTX's event types, and their twins from .nvtxt files. */
+#define MARKS "34, 65"
+#define RANGES "59, 60, 70, 71"
+#define THREAD_NAMES "39"
+
+static bool is_report(const struct xt_input *input)
+{
+	return g_str_has_prefix(input->data, report_magic);
+}
+
+static bool recognizes(struct xt_input *input)
+{
+	return is_report(input) || xt_input_has_table(input, "StringIds");
+}
+
+static bool maps_devices(struct xt_gpu_database *file)
+{
+	return xt_db_has_column(&file->db, "TARGET_INFO_CUDA_DEVICE", "gpuId");
+}
+
+/* With CUDA_VISIBLE_DEVICES, each process has its own numbers for the machine's GPUs. */
+static void read_on_device(struct xt_gpu_database *file, enum xt_gpu_record record,
+			   const char *table, const char *columns, const char *joins)
+{
+	static const char gpus[] =
+		"LEFT JOIN (SELECT pid, cudaId, min(gpuId) AS gpuId FROM TARGET_INFO_CUDA_DEVICE "
+		"GROUP BY 1, 2) AS g ON g.pid = {globalPid} >> 24 & 16777215 AND g.cudaId = "
+		"{deviceId}";
+	bool mapped = maps_devices(file);
+	g_autofree char *all_columns =
+		g_strdup_printf("%s, ifnull(%s, nullif({deviceId}, 2147483647)) AS device", columns,
+				mapped ? "g.gpuId" : "NULL");
+	g_autofree char *all_joins = g_strconcat(joins, mapped ? gpus : "", NULL);
+	xt_gpu_database_read(file, record, table, all_columns, all_joins);
+}
+
+static void read_devices(struct xt_gpu_database *file)
+{
+	read_on_device(file, XT_GPU_TASK, "CUPTI_ACTIVITY_KIND_KERNEL", kernel_columns,
+		       NAMED_BY("ifnull({demangledName}, {shortName})"));
+	read_on_device(file, XT_GPU_TASK, "CUPTI_ACTIVITY_KIND_MEMCPY", copy_columns, "");
+	read_on_device(file, XT_GPU_TASK, "CUPTI_ACTIVITY_KIND_MEMSET", fill_columns, "");
+	read_on_device(file, XT_GPU_TASK, "CUPTI_ACTIVITY_KIND_GRAPH_TRACE", graph_columns, "");
+	read_on_device(file, XT_GPU_WAIT, "CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", wait_columns, "");
+	g_autofree char *columns = g_strconcat(
+		"{name} AS name, {clockRate} / 1000000 AS mhz, ",
+		maps_devices(file) ? "{id}" : "ifnull({cuDevice}, {id})", " AS device", NULL);
+	xt_gpu_database_read(file, XT_GPU_DEVICE_NAME, "TARGET_INFO_GPU", columns, "");
+}
+
+static const struct host_table {
+	const char *name, *category;
+	enum xt_gpu_record record;
+} host_tables[] = {
+	{"CUPTI_ACTIVITY_KIND_RUNTIME", "cuda", XT_GPU_LAUNCH},
+	{"CUPTI_ACTIVITY_KIND_DRIVER", "cuda", XT_GPU_LAUNCH},
+	{"CUBLAS_EVENTS", "cublas", XT_GPU_CALL},
+	{"CUDNN_EVENTS", "cudnn", XT_GPU_CALL},
+	{"OSRT_API", "osrt", XT_GPU_CALL},
+};
+
+static void read_host(struct xt_gpu_database *file)
+{
+	for (size_t at = 0; at < G_N_ELEMENTS(host_tables); at++) {
+		g_autofree char *columns = g_strdup_printf(
+			TIMES HOST_THREAD
+			", s.value AS name, '%s' AS category, "
+			"{globalTid} >> 24 AS scope, {correlationId} AS correlation",
+			host_tables[at].category);
+		xt_gpu_database_read(file, host_tables[at].record, host_tables[at].name, columns,
+				     NAMED_BY("{nameId}"));
+	}
+	xt_gpu_database_read(
+		file, XT_GPU_RANGE, "NVTX_EVENTS",
+		"{start} AS begin_ns, iif({eventType} IN (" MARKS "), {start}, {end}) AS end_ns, "
+		"ifnull(s.value, {text}) AS name, 'nvtx' AS category, " HOST_THREAD,
+		NAMED_BY("{textId}") "WHERE ifnull({eventType} IN (" MARKS ", " RANGES "), 1)");
+}
+
+/* The file names every process on the machine. Only those with events are of interest. */
+static void read_names(struct xt_gpu_database *file)
+{
+	g_autoptr(GString) traced = g_string_new(" >> 24 IN (SELECT NULL");
+	for (size_t at = 0; at <= G_N_ELEMENTS(host_tables); at++) {
+		const char *table =
+			at < G_N_ELEMENTS(host_tables) ? host_tables[at].name : "NVTX_EVENTS";
+		if (xt_db_has_column(&file->db, table, "globalTid"))
+			xt_sql_append(traced, " UNION SELECT globalTid >> 24 FROM %s", table);
+	}
+	g_autofree char *processes = g_strconcat("WHERE {globalPid}", traced->str, ")", NULL);
+	g_autofree char *threads =
+		g_strconcat(NAMED_BY("{nameId}") "WHERE {globalTid}", traced->str, ")", NULL);
+	xt_gpu_database_read(file, XT_GPU_THREAD_NAME, "PROCESSES", "{pid} AS pid, {name} AS name",
+			     processes);
+	xt_gpu_database_read(file, XT_GPU_THREAD_NAME, "ThreadNames",
+			     HOST_THREAD ", s.value AS name", threads);
+	xt_gpu_database_read(file, XT_GPU_THREAD_NAME, "NVTX_EVENTS",
+			     HOST_THREAD ", ifnull(s.value, {text}) AS name",
+			     NAMED_BY("{textId}") "WHERE {eventType} = " THREAD_NAMES);
+}
+
+static void read_clock(struct xt_gpu_database *file)
+{
+	const char *facts = xt_db_has_table(&file->db, "META_DATA_EXPORT") ? "META_DATA_EXPORT"
+									   : "EXPORT_META_DATA";
+	bool moved = xt_db_has_table(&file->db, facts) &&
+		     xt_known(xt_db_ask(
+			     &file->db,
+			     "SELECT 1 FROM %s WHERE value NOT IN ('', '0', 'false') AND name IN "
+			     "('EXPORT_PARAM_TIME_NORMALIZE', 'EXPORT_PARAM_TIME_SHIFT')",
+			     facts));
+	if (!moved)
+		xt_gpu_database_meta(file, "clock_offset_ns", "TARGET_INFO_SESSION_START_TIME",
+				     "{utcEpochNs}", "");
+}
+
+/* Its other complaints are routine: it makes them of every helper process without CUDA. */
+static void warn_of_losses(struct xt_gpu_database *file)
+{
+	if (!xt_db_has_column(&file->db, "DIAGNOSTIC_EVENT", "severity"))
+		return;
+	int64_t count =
+		xt_db_ask(&file->db, "%s",
+			  "SELECT count(*) FROM DIAGNOSTIC_EVENT WHERE severity IN (2, 3) AND "
+			  "(text LIKE 'Not all % events%' OR text LIKE '% dropped%' OR "
+			  "text LIKE '% lost%')");
+	xt_warn(&file->trace.source->warnings, "dropped_events", xt_or(count, 0),
+		"Nsight Systems reports that events may be missing; see its table "
+		"DIAGNOSTIC_EVENT");
+}
+
+static void refuse_report(struct xt_source *source)
+{
+	const char *path = source->input->path;
+	g_autofree char *operand = g_shell_quote(path ? path : "REPORT.nsys-rep");
+	xt_fail(source->err,
+		"cannot read '%s': it is an Nsight Systems report; read the file made by: "
+		"nsys export --type sqlite %s",
+		source->input->name, operand);
+}
+
+static void read_nsys(struct xt_source *source)
+{
+	if (is_report(source->input)) {
+		refuse_report(source);
+		return;
+	}
+	struct xt_gpu_database file;
+	if (xt_gpu_database_open(&file, source, "Nsight Systems", "stream")) {
+		read_clock(&file);
+		read_names(&file);
+		read_devices(&file);
+		read_host(&file);
+		warn_of_losses(&file);
+	}
+	xt_gpu_database_close(&file);
+}
+
+const struct xt_format xt_nsys_format = {"nsys", recognizes, read_nsys};

@@ -1,0 +1,101 @@
+/* Each traced process has its own set of tables, whose names end in its UUID. The views that
+ * unite them are the file's own code, so the joins are made here instead. A process's row also
+ * holds its environment, which is never read. */
+#include "gpu/database.h"
+#include "rocpd/rocpd.h"
+
+#define AGENTS "rocpd_info_agent"
+
+/* A launch and its work share a `stack_id`; `correlation_id` is the user's to set. */
+#define EVENT                                                                  \
+	"{start} AS begin_ns, {end} AS end_ns, p.pid AS pid, {pid} AS scope, " \
+	"v.stack_id AS correlation, "
+#define EVENT_JOINS                                         \
+	"LEFT JOIN rocpd_event$ AS v ON v.id = {event_id} " \
+	"LEFT JOIN rocpd_info_process$ AS p ON p.id = {pid} "
+#define NAME_JOIN "LEFT JOIN rocpd_string$ AS s ON s.id = {name_id} "
+
+static const char kernel_columns[] =
+	EVENT "ifnull(k.display_name, k.kernel_name) AS name, a.type_index AS device, "
+	      "ifnull({stream_id}, {queue_id}) AS tid, json_object('queue', {queue_id}, "
+	      "'grid', json_array({grid_size_x}, {grid_size_y}, {grid_size_z}), "
+	      "'workgroup', json_array({workgroup_size_x}, {workgroup_size_y}, "
+	      "{workgroup_size_z})) AS args";
+static const char kernel_joins[] =
+	EVENT_JOINS "LEFT JOIN rocpd_info_kernel_symbol$ AS k ON k.id = {kernel_id} "
+		    "LEFT JOIN " AGENTS "$ AS a ON a.id = {agent_id}";
+
+/* A copy belongs to the GPU that it leaves, or else to the one that it enters. */
+static const char copy_columns[] =
+	EVENT "s.string AS name, ifnull(a.type_index, b.type_index) AS device, {size} AS bytes, "
+	      "ifnull({stream_id}, {queue_id}) AS tid, "
+	      "iif(a.id != b.id, 'communication', 'memory') AS category";
+static const char copy_joins[] = EVENT_JOINS NAME_JOIN
+	"LEFT JOIN " AGENTS "$ AS a ON a.id = {src_agent_id} AND a.type = 'GPU' "
+	"LEFT JOIN " AGENTS "$ AS b ON b.id = {dst_agent_id} AND b.type = 'GPU'";
+
+#define REGION EVENT "t.tid AS tid, c.string AS category, "
+#define REGION_JOINS                                                                  \
+	EVENT_JOINS NAME_JOIN "LEFT JOIN rocpd_string$ AS c ON c.id = v.category_id " \
+			      "LEFT JOIN rocpd_info_thread$ AS t ON t.id = {tid} "
+#define IS_MARKER "ifnull(c.string GLOB 'MARKER*', 0)"
+
+static bool recognizes(struct xt_input *input)
+{
+	return xt_input_has_table(input, AGENTS "*");
+}
+
+static void read_facts(struct xt_gpu_database *file)
+{
+	xt_put_meta(file->trace.source->sink, "clock", "CLOCK_BOOTTIME");
+	xt_gpu_database_meta(file, "host", "rocpd_info_node$", "{hostname}", "");
+	xt_gpu_database_meta(file, "command", "rocpd_info_process$", "{command}", "");
+}
+
+static void read_process(struct xt_gpu_database *file)
+{
+	xt_gpu_database_read(
+		file, XT_GPU_THREAD_NAME, "rocpd_info_thread$",
+		"p.pid AS pid, {tid} AS tid, {name} AS name",
+		"LEFT JOIN rocpd_info_process$ AS p ON p.id = {pid} WHERE {name} != ''");
+	xt_gpu_database_read(file, XT_GPU_TASK, "rocpd_kernel_dispatch$", kernel_columns,
+			     kernel_joins);
+	xt_gpu_database_read(file, XT_GPU_TASK, "rocpd_memory_copy$", copy_columns, copy_joins);
+	xt_gpu_database_read(
+		file, XT_GPU_DEVICE_NAME, AGENTS "$",
+		"{type_index} AS device, ifnull(nullif({product_name}, ''), {name}) AS name",
+		"WHERE {type} = 'GPU'");
+	xt_gpu_database_read(file, XT_GPU_LAUNCH, "rocpd_region$", REGION "s.string AS name",
+			     REGION_JOINS "WHERE NOT " IS_MARKER);
+	xt_gpu_database_read(file, XT_GPU_RANGE, "rocpd_region$",
+			     REGION
+			     "ifnull(iif(json_valid(v.extdata), "
+			     "json_extract(v.extdata, '$.message'), NULL), s.string) AS name",
+			     REGION_JOINS "WHERE " IS_MARKER);
+}
+
+static void read_processes(struct xt_gpu_database *file)
+{
+	g_autoptr(sqlite3_stmt) tables = xt_db_prepare(
+		&file->db,
+		"SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB '" AGENTS "*'");
+	for (bool first = true; xt_db_step(&file->db, tables); first = false) {
+		file->suffix = xt_db_text(tables, 0) + strlen(AGENTS);
+		/* It goes into queries as it is. */
+		if (file->suffix[strspn(file->suffix, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+			xt_db_fail_damaged(&file->db, "a table's name does not end in a UUID");
+		if (first)
+			read_facts(file);
+		read_process(file);
+	}
+}
+
+static void read_rocpd(struct xt_source *source)
+{
+	struct xt_gpu_database file;
+	if (xt_gpu_database_open(&file, source, "rocprofv3 (rocpd)", "stream"))
+		read_processes(&file);
+	xt_gpu_database_close(&file);
+}
+
+const struct xt_format xt_rocpd_format = {"rocpd", recognizes, read_rocpd};

@@ -1,0 +1,27 @@
+/* A GPU profiler's SQLite file, read by queries whose columns are named after the fields of
+ * struct xt_gpu_event. A format is then little more than its queries. */
+#pragma once
+#include "gpu/trace.h"
+#include "sqlite/untrusted.h"
+
+struct xt_gpu_database {
+	struct xt_db db;
+	struct xt_gpu_trace trace;
+	const char *suffix; /* of every table's name; stands for `$` in tables and queries */
+	int64_t pages;
+};
+
+/* Close even after a failure. */
+bool xt_gpu_database_open(struct xt_gpu_database *file, struct xt_source *source,
+			  const char *producer, const char *thread_kind);
+void xt_gpu_database_close(struct xt_gpu_database *file);
+
+/* Adds a record for each row of `SELECT columns FROM table AS e rest`. Tables and columns come
+ * and go between versions, so a missing table has no rows, and `{name}` stands for that column
+ * of the table, or for NULL if it has none. */
+void xt_gpu_database_read(struct xt_gpu_database *file, enum xt_gpu_record record,
+			  const char *table, const char *columns, const char *rest);
+
+/* Sets a key of `meta` from the first row of such a query, if there is one. */
+void xt_gpu_database_meta(struct xt_gpu_database *file, const char *key, const char *table,
+			  const char *column, const char *rest);

@@ -1,0 +1,238 @@
+#!/usr/bin/env bats
+# Nsight Systems, rocpd, rpd and rocprofv3's JSON.
+load helpers
+
+task_fields='[.kernel, .kind, .device, .thread, .dispatch_ns, .launch_ns, .terminate_ns, .tid, .bytes]'
+
+# Two processes, 5 and 6, that both call their GPU 0 and both use correlation id 1.
+make_nsys() {
+	sqlite3 n.sqlite <<-'END'
+		CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);
+		INSERT INTO StringIds VALUES (1, 'gemm<float>(int)'), (2, 'ncclDevKernel_AllReduce'),
+			(3, 'cudaLaunchKernel'), (4, 'cudaLaunchKernel_v7000'), (5, 'poll'), (6, 'load'),
+			(7, 'worker'), (8, 'bystander'), (9, 'TOKEN=hunter2');
+		CREATE TABLE META_DATA_CAPTURE AS SELECT 'ENV' AS name, 'TOKEN=hunter2' AS value;
+		CREATE TABLE TARGET_INFO_SYSTEM_ENV AS SELECT 'Environment' AS name, 'TOKEN=hunter2' AS value;
+		CREATE TABLE TARGET_INFO_SESSION_START_TIME AS SELECT 1700000000000000001 AS utcEpochNs;
+		CREATE TABLE TARGET_INFO_GPU (id, name, clockRate);
+		INSERT INTO TARGET_INFO_GPU VALUES (1, 'idle', 0), (2, 'two', 1500000000), (3, 'three', NULL);
+		CREATE TABLE TARGET_INFO_CUDA_DEVICE (gpuId, cudaId, pid);
+		INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (2, 0, 5), (2, 0, 5), (3, 0, 6);
+		CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (demangledName, start, end, deviceId, streamId,
+			correlationId, globalPid, gridX, gridY, gridZ);
+		INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1, 100, 150, 0, 7, 1, 5 << 24, 4, 2, 1),
+			(2, 200, 260, 0, 9, 1, 6 << 24, NULL, NULL, NULL);
+		CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY (start, end, deviceId, streamId, correlationId,
+			globalPid, bytes, copyKind);
+		INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (300, 310, 0, 7, 0, 5 << 24, 64, 1),
+			(320, 330, 0, 7, 8, 5 << 24, 32, 10);
+		CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE (start, end, deviceId, streamId, correlationId,
+			globalPid, graphId);
+		INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (400, 500, 0, 7, 2, 5 << 24, 12);
+		CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, end, globalTid, correlationId, nameId);
+		INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (11, 19, 5 << 24 | 50, 1, 4),
+			(10, 20, 5 << 24 | 50, 1, 3), (30, 40, 6 << 24 | 60, 1, 3),
+			(41, 42, 5 << 24 | 50, 0, 3), (43, 44, 5 << 24 | 50, 2, 3);
+		CREATE TABLE OSRT_API (start, end, globalTid, nameId);
+		INSERT INTO OSRT_API VALUES (1, 2, 5 << 24 | 51, 5);
+		CREATE TABLE NVTX_EVENTS (start, end, eventType, text, textId, globalTid);
+		INSERT INTO NVTX_EVENTS VALUES (5, 25, 59, 'Iteration 3', NULL, 5 << 24 | 50),
+			(6, NULL, 34, NULL, 6, 5 << 24 | 50), (7, NULL, 60, 'open', NULL, 5 << 24 | 50),
+			(8, 22, 59, 'aten::mm, seq = 1, op_id = 9', NULL, 5 << 24 | 50),
+			(0, NULL, 75, 'a domain', NULL, 5 << 24 | 50), (0, NULL, 39, 'boss', NULL, 5 << 24 | 50);
+		CREATE TABLE ThreadNames (nameId, globalTid);
+		INSERT INTO ThreadNames VALUES (7, 5 << 24 | 51), (8, 99 << 24 | 99);
+	END
+}
+
+@test "nsys: tasks find their launch and their GPU, process by process" {
+	make_nsys
+	same "$(rows task "$task_fields" n.sqlite)" "$(
+		cat <<-'END'
+			["gemm<float>(int)","compute",2,7,10,100,150,50,null]
+			["ncclDevKernel_AllReduce","communication",3,9,30,200,260,60,null]
+			["Memcpy HtoD","memory",2,7,null,300,310,null,64]
+			["Memcpy PtoP","communication",2,7,null,320,330,null,32]
+			["CUDA graph 12","compute",2,7,43,400,500,50,null]
+		END
+	)"
+	same "$(rows task '.args // empty | fromjson' n.sqlite)" '{"grid":[4,2,1]}'
+	same "$(rows device '[.id, .name, .mhz, .thread_kind]' n.sqlite)" \
+		$'[2,"two",1500,"stream"]\n[3,"three",null,"stream"]'
+	same "$(rows meta 'select(.key == "clock_offset_ns").value' n.sqlite)" '"1700000000000000001"'
+}
+
+@test "nsys: ranges, system calls and the names of traced threads are kept" {
+	make_nsys
+	same "$(rows span 'select(.category != "cuda") | [.name, .role, .step, .tid, .begin_ns, .end_ns]' n.sqlite)" "$(
+		cat <<-'END'
+			["poll","api",null,51,1,2]
+			["Iteration 3","step",3,50,5,25]
+			["load","annotation",null,50,6,6]
+			["open","annotation",null,50,7,null]
+			["aten::mm","operator",null,50,8,22]
+		END
+	)"
+	same "$(rows thread '[.pid, .tid, .name]' n.sqlite)" $'[5,51,"worker"]\n[5,50,"boss"]'
+	same "$(rows task .id --step 3 n.sqlite)" 0
+}
+
+@test "nsys: the environment goes nowhere, and the input is not touched" {
+	make_nsys
+	sqlite3 n.sqlite 'PRAGMA journal_mode = WAL' >/dev/null
+	before=$(cksum n.sqlite*)
+	xtop import n.sqlite -o out.xpti
+	run -1 grep -c hunter2 out.xpti
+	same "$(cksum n.sqlite*)" "$before"
+	same "$(gzip <n.sqlite | rows task .id - | wc -l)" 5
+}
+
+@test "nsys: any table may be missing, and lost events are reported" {
+	sqlite3 n.sqlite "CREATE TABLE StringIds (id, value); CREATE TABLE DIAGNOSTIC_EVENT (severity, text);
+		INSERT INTO DIAGNOSTIC_EVENT VALUES (2, 'No NVTX events collected. Does the process use NVTX?')"
+	run -0 xtop task --strict n.sqlite
+	sqlite3 n.sqlite "INSERT INTO DIAGNOSTIC_EVENT VALUES (2, 'Not all CUDA events might have been collected.')"
+	same "$(rows warning '[.kind, .count]' n.sqlite)" '["dropped_events",1]'
+}
+
+@test "nsys: a damaged page costs its own table, and a cut file is refused" {
+	make_nsys
+	head -c 9000 n.sqlite >cut.sqlite
+	refuses 1 'cut short' xtop task cut.sqlite
+	offset=$(sqlite3 n.sqlite "SELECT pgoffset FROM dbstat WHERE name = 'CUPTI_ACTIVITY_KIND_MEMCPY'")
+	printf X | dd of=n.sqlite bs=1 seek="$offset" conv=notrunc status=none
+	run -0 xtop task n.sqlite
+	holds "$output" 'Total: 3 tasks'
+	holds "$output" 'warning: tables could be read only up to a damaged page; the first is CUPTI_ACTIVITY_KIND_MEMCPY'
+}
+
+@test "nsys: a report gets the command that exports it, and other SQLite is named" {
+	printf 'NVIDIA Tegra Profiler Report 2025@1\0\1' >'my run.nsys-rep'
+	refuses 1 "nsys export --type sqlite 'my run.nsys-rep'" xtop map 'my run.nsys-rep'
+	sqlite3 other.db 'CREATE TABLE t (a)'
+	gzip other.db
+	refuses 1 'an SQLite file, but not one of' xtop map other.db.gz
+}
+
+# add_rocpd_process SUFFIX PID
+add_rocpd_process() {
+	sqlite3 r.db <<-END
+		CREATE TABLE rocpd_string$1 (id INTEGER PRIMARY KEY, string);
+		INSERT INTO rocpd_string$1 VALUES (1, 'HIP_RUNTIME_API_EXT'), (2, 'hipLaunchKernel'),
+			(3, 'MARKER_CORE_RANGE_API'), (4, 'roctxThreadRangeA'), (5, 'copy');
+		CREATE TABLE rocpd_info_process$1 AS SELECT 1 AS id, $2 AS pid, 'app -v' AS command, 'hunter2' AS environment;
+		CREATE TABLE rocpd_info_thread$1 AS SELECT 1 AS id, 1 AS pid, ${2}0 AS tid, 'main' AS name;
+		CREATE TABLE rocpd_info_agent$1 (id, type, type_index, product_name);
+		INSERT INTO rocpd_info_agent$1 VALUES (0, 'CPU', 0, 'cpu'), (1, 'GPU', 0, 'first'), (2, 'GPU', 1, 'second');
+		CREATE TABLE rocpd_info_kernel_symbol$1 AS SELECT 1 AS id, '_Z1k' AS kernel_name, 'k()' AS display_name;
+		CREATE TABLE rocpd_event$1 (id, category_id, stack_id, correlation_id, extdata);
+		INSERT INTO rocpd_event$1 VALUES (1, 1, 7, 0, '{}'), (2, 3, 6, 0, '{"message":"step 4"}'), (3, NULL, 7, 0, '{}');
+		CREATE TABLE rocpd_region$1 (pid, tid, start, end, name_id, event_id);
+		INSERT INTO rocpd_region$1 VALUES (1, 1, 1$2, 20, 2, 1), (1, 1, 1, 30, 4, 2);
+		CREATE TABLE rocpd_kernel_dispatch$1 AS SELECT 1 AS pid, 2 AS agent_id, 1 AS kernel_id,
+			16 AS queue_id, 3 AS stream_id, 100 AS start, 110 AS end, 3 AS event_id;
+		CREATE TABLE rocpd_memory_copy$1 (pid, start, end, name_id, src_agent_id, dst_agent_id, size, stream_id);
+		INSERT INTO rocpd_memory_copy$1 VALUES (1, 200, 210, 5, 0, 2, 8, 3), (1, 220, 230, 5, 1, 2, 9, 3);
+	END
+}
+
+@test "rocpd: each process's tables are read, and linked apart" {
+	add_rocpd_process _aa 5
+	add_rocpd_process _bb 6
+	same "$(rows task "$task_fields" r.db | head -n 4)" "$(
+		cat <<-'END'
+			["k()","compute",1,3,15,100,110,50,null]
+			["copy","memory",1,3,null,200,210,null,8]
+			["copy","communication",0,3,null,220,230,null,9]
+			["k()","compute",1,3,16,100,110,60,null]
+		END
+	)"
+	same "$(rows span 'select(.pid == 6) | [.name, .role, .step]' r.db)" \
+		$'["hipLaunchKernel","api",null]\n["step 4","step",4]'
+	same "$(rows device .name r.db)" $'"first"\n"second"'
+	lacks "$(xtop-read r.db | xtop-jsonl)" hunter2
+}
+
+@test "rpd: operations, calls, markers and gauges" {
+	sqlite3 t.rpd <<-'END'
+		CREATE TABLE rocpd_string (id INTEGER PRIMARY KEY, string);
+		INSERT INTO rocpd_string VALUES (1, ''), (2, 'KernelExecution'), (3, 'k'), (4, 'CopyHostToDevice'),
+			(5, 'hipGraphLaunch'), (6, 'UserMarker'), (7, 'forward');
+		CREATE TABLE rocpd_op (id INTEGER PRIMARY KEY, gpuId, queueId, start, end, description_id, opType_id);
+		INSERT INTO rocpd_op VALUES (1, 2, 0, 100, 110, 3, 2), (2, 2, 1, 120, 130, 1, 4), (3, 2, 0, 140, 150, 3, 2);
+		CREATE TABLE rocpd_api (id INTEGER PRIMARY KEY, pid, tid, start, end, apiName_id, args_id);
+		INSERT INTO rocpd_api VALUES (8, 5, 50, 10, 20, 5, 1), (9, 5, 50, 1, 30, 6, 7);
+		CREATE TABLE rocpd_api_ops (api_id, op_id);
+		INSERT INTO rocpd_api_ops VALUES (8, 1), (8, 1), (8, 2);
+		CREATE TABLE rocpd_monitor (deviceType, deviceId, monitorType, start, value varchar(255));
+		INSERT INTO rocpd_monitor VALUES ('gpu', 0, 'sclk', 3, '800'), ('gpu', 0, 'sclk', 4, 'N/A');
+	END
+	same "$(rows task "$task_fields" t.rpd)" "$(
+		cat <<-'END'
+			["k","compute",2,0,10,100,110,50,null]
+			["CopyHostToDevice","memory",2,1,10,120,130,50,null]
+			["k","compute",2,0,null,140,150,null,null]
+		END
+	)"
+	same "$(rows span '[.name, .role]' t.rpd)" $'["hipGraphLaunch","api"]\n["forward","annotation"]'
+	same "$(rows counter '[.name, .ts_ns, .value]' t.rpd)" '["gpu 0 sclk",3,800]'
+	sqlite3 t.rpd "CREATE TABLE rocpd_ustring AS SELECT 7 AS id, 'newer' AS string"
+	same "$(rows span .name t.rpd)" $'"hipGraphLaunch"\n"newer"'
+}
+
+@test "rocprofv3: kernels, copies, calls and markers, however the JSON is laid out" {
+	cp "$FIXTURES/rocprofv3.json" plain.json
+	jq -c . plain.json >line.json
+	jq -S . plain.json >sorted.json
+	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' plain.json; } >windows.json
+	for file in *.json; do
+		same "$(rows task "$task_fields" "$file")" "$(
+			cat <<-'END'
+				["add<\"a\">(int)","compute",1,4,10,100,110,50,null]
+				["scale()","compute",1,16,null,120,135,null,null]
+				["MEMORY_COPY_HOST_TO_DEVICE","memory",1,4,null,200,210,null,64]
+			END
+		)"
+		same "$(rows span '[.name, .role, .pid]' "$file")" $'["hipLaunchKernel","api",5]\n["forward","annotation",5]'
+		same "$(rows device '[.id, .name]' "$file")$(rows warning . "$file")" '[1,"second"]'
+	done
+}
+
+@test "rocprofv3: processes are linked apart" {
+	jq '.[] += [.[][0] | .metadata.pid = 6 | .buffer_records.hip_api[0].start_timestamp = 12]' \
+		"$FIXTURES/rocprofv3.json" >two.json
+	same "$(rows task 'select(.dispatch_ns) | [.pid, .dispatch_ns]' two.json)" $'[5,10]\n[6,12]'
+}
+
+@test "rocprofv3: damage costs one record, and a cut file gives all before the cut" {
+	jq -c . "$FIXTURES/rocprofv3.json" >in.json
+	for edit in 's/"start_timestamp":100/"start_timestamp:100/' 's/"end_timestamp":110/"end_timestamp":x/' \
+		's/"dispatch_info"/"dispatch_inf0"/'; do
+		sed "$edit" in.json >bad.json
+		same "$(rows task .launch_ns bad.json)" $'120\n200'
+		same "$(rows warning .kind bad.json)" '"damage"'
+	done
+	for place in '"end_timestamp":135' '"hip_api"'; do
+		sed "s/$place.*//" in.json >cut.json
+		run -0 xtop task cut.json
+		holds "$output" 'add<"a">(int)'
+		holds "$output" 'the file is cut short'
+	done
+}
+
+@test "rocprofv3: nesting past the limit is refused" {
+	{ printf '{"rocprofiler-sdk-tool":' && printf '[%.0s' {1..600}; } >deep.json
+	refuses 1 'over 512 levels deep' xtop task deep.json
+}
+
+@test "the sample databases give their known tasks, time, links and devices" {
+	needs_shared
+	while IFS=$'\t' read -r file _ tasks device_ns linked devices _; do
+		run -0 xtop task -q --strict --format csv --columns active_ns,dispatch_ns,device "$SHARED/corpus/$file"
+		same "$file $(awk -F , 'NR > 1 { ns += $1; linked += $2 != ""; devices += !seen[$3]++ }
+			END { printf "%d %.0f %d %d", NR - 1, ns, linked, devices }' <<<"$output")" \
+			"$file $tasks $device_ns $linked $devices"
+		count=$((${count-0} + 1))
+	done < <(awk '$2 ~ /^(nsys|rpd|rocpd|rocprof-v3)$/' "$SHARED/corpus/traces.tsv")
+	((count >= 7))
+}
