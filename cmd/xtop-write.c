@@ -10,6 +10,7 @@
 #include "xpti/write.h"
 
 static const char *output_path, *run_directory, *session_directory;
+static bool print_paths;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-write -o FILE | --run DIR | --session DIR",
@@ -22,6 +23,8 @@ static const struct xt_cli cli = {
 			 .text = &run_directory},
 			{"session", 0, "DIR", "the same, named as a session of 'xtop attach'",
 			 .text = &session_directory},
+			{"print-paths", .help = "print each recorded file's path, and a zero byte",
+			 .flag = &print_paths},
 			XT_STRICT_OPTION,
 			{0}},
 };
@@ -58,6 +61,8 @@ static void tell(const struct xt_recorded_file *file)
 {
 	xt_tell("Wrote %s (%s task%s)", file->path, xt_show_count(file->tasks).text,
 		file->tasks == 1 ? "" : "s");
+	if (print_paths)
+		printf("%s%c", file->path, '\0');
 }
 
 /* The recording has an error of its own, so that it can still commit once the stream breaks. */

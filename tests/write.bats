@@ -85,7 +85,8 @@ record_without_end() {
 		echo '{"type":"meta","key":"session","value":"4"}'
 		task 0 0
 	)
-	xtop-write --run ranks <in.xts
+	xtop-write --run ranks --print-paths <in.xts >paths
+	cmp paths <(printf '%s\0' ranks/*)
 	[[ $(ls ranks) =~ ^computing_${stamp}_job\.\.-7_rank12_dev0.xpti$ ]]
 	xtop-write --session sessions <in.xts
 	[[ $(find sessions -type f) =~ ^sessions/attach_99_$stamp/session_4_dev0.xpti$ ]]

@@ -118,6 +118,7 @@ void xt_gpu_database_read(struct xt_gpu_database *file, enum xt_gpu_record recor
 					     xt_db_int(row, PID),	xt_db_int(row, TID),
 					     xt_db_int(row, SCOPE),	xt_db_int(row, CORRELATION),
 					     xt_db_int(row, BYTES),	xt_db_int(row, MHZ)};
+		event.scope = xt_link_key(event.scope, file->suffix, strlen(file->suffix));
 		xt_gpu_trace_add(&file->trace, record, &event);
 		if (count % 4096 == 0)
 			show_progress(file);

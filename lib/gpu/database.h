@@ -7,7 +7,9 @@
 struct xt_gpu_database {
 	struct xt_db db;
 	struct xt_gpu_trace trace;
-	const char *suffix; /* of every table's name; stands for `$` in tables and queries */
+	/* For a file with several sets of tables, each with its own ids: what the names of the
+	 * present set end in. `$` stands for it in tables and queries. */
+	const char *suffix;
 	int64_t pages;
 };
 
