@@ -1,0 +1,51 @@
+/* xtop-env: print the settings that make a program attachable, or run a command with them. */
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/cli.h"
+#include "capture/environment.h"
+#include "probe/sockets.h"
+
+static bool no_openmp;
+
+static const struct xt_cli cli = {
+	.usage = "xtop-env [--no-openmp] [-- COMMAND [ARG...]]",
+	.summary = "Print the settings that make a program attachable, or run a command with them.",
+	.options =
+		(const struct xt_option[]){
+			{"no-openmp", .help = "leave the OpenMP runtime alone", .flag = &no_openmp},
+			{0}},
+	.most_operands = XT_ANY_NUMBER,
+	.runs_command = true,
+};
+
+static void print_settings(char **environment)
+{
+	for (const char *const *name = xt_probe_variables; *name; name++) {
+		const char *value = g_environ_getenv(environment, *name);
+		g_autofree char *quoted = value ? g_shell_quote(value) : NULL;
+		if (value)
+			printf("export %s=%s\n", *name, quoted);
+		else if (g_getenv(*name))
+			printf("unset %s\n", *name);
+	}
+	printf("export " XT_ATTACHABLE_VARIABLE "=1\n");
+}
+
+int main(int argc, char **argv)
+{
+	char **command = xt_cli_init(&cli, argc, argv);
+	struct xt_error err = {0};
+	g_setenv(XT_ATTACHABLE_VARIABLE, "1", TRUE);
+	g_auto(GStrv) environment = xt_probe_environment(!no_openmp, &err);
+	if (environment && command[0]) {
+		execvpe(command[0], command, environment);
+		int status = errno == ENOENT ? 127 : 126;
+		xt_say("cannot run '%s': %s", command[0], g_strerror(errno));
+		return status;
+	}
+	if (environment)
+		print_settings(environment);
+	return xt_cli_finish(&err);
+}

@@ -1,0 +1,55 @@
+#include "capture/advice.h"
+
+static void advise_on_vendors(const struct xt_capture *capture, const struct xt_sightings *seen,
+			      const char *command)
+{
+	capture->tell("The program uses %s, which xtop does not record. It reads what these write:",
+		      !seen->hip   ? "CUDA"
+		      : seen->cuda ? "CUDA or HIP"
+				   : "HIP");
+	if (seen->cuda)
+		capture->tell(
+			"  nsys profile --export sqlite -o report %s && xtop map report.sqlite",
+			command);
+	if (seen->hip)
+		capture->tell(
+			"  rocprofv3 --sys-trace --output-format rocpd -d . -o report -- %s && "
+			"xtop map report_results.db",
+			command);
+	capture->tell("  PyTorch: with torch.profiler.profile() as p: ...; "
+		      "p.export_chrome_trace('trace.json'); then xtop map trace.json");
+}
+
+static const char *why_nothing(const struct xt_capture *capture, const struct xt_recorded *recorded,
+			       const struct xt_sightings *seen)
+{
+	if (!recorded->has_started)
+		return "the program ended before --delay had passed; try a shorter one";
+	if (recorded->events.dropped_events)
+		return "all events were dropped";
+	if (recorded->events.processes && (capture->delay_ns || xt_known(capture->duration_ns)))
+		return "no task began within --delay and --duration; try a wider window";
+	if (recorded->events.calls)
+		return "the program called OpenCL, but enqueued no command; check that it found a "
+		       "device (clinfo lists them, and pocl-opencl-icd makes the CPU one)";
+	if (recorded->events.processes)
+		return "the program loaded OpenCL, OpenMP or libxpti, but ran no task there";
+	if (seen->untraced_openmp)
+		return "its OpenMP could not be traced, and it used neither OpenCL nor libxpti";
+	return "no process used OpenCL, OpenMP or libxpti (a static or setuid program, sudo, or a "
+	       "cleared environment would hide them)";
+}
+
+void xt_advise(const struct xt_capture *capture, const struct xt_recorded *recorded,
+	       const struct xt_sightings *seen, const char *command)
+{
+	const struct xt_received *events = &recorded->events;
+	if ((seen->cuda || seen->hip) && events->tasks == events->openmp_tasks && !events->calls) {
+		advise_on_vendors(capture, seen, command);
+	} else if (!events->tasks && !events->ranges && !recorded->samples) {
+		capture->tell("Nothing was recorded: %s", why_nothing(capture, recorded, seen));
+		if (!capture->samples && recorded->has_started)
+			capture->tell("To profile its CPU code, try: xtop run --sample -- %s",
+				      command);
+	}
+}

@@ -1,0 +1,180 @@
+/* What a recorded process and its readers share: one block of memory, and the events in it.
+ *
+ * The process makes the block and hands out its descriptor. Each reader has a channel, which is
+ * a pool of buffers. A thread claims a buffer, appends events, and publishes each by raising
+ * `used`, so an event survives its writer's death and none is ever seen half written. The reader
+ * frees the buffers that it has emptied. With none free, the thread counts a drop and goes on.
+ *
+ * Neither side takes an index or a size from the block on trust. */
+#pragma once
+#include <stdatomic.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "base/null.h"
+
+enum {
+	XT_PROTOCOL_VERSION = 1,
+	XT_RECORDER_CHANNEL = 0, /* The others are for watchers, so that they hinder nobody. */
+	XT_CHANNELS = 4,
+	XT_MOST_BUFFERS = 4096,
+	XT_BUFFER_BYTES = 16 << 10,
+	XT_MOST_DEVICES = 64,
+	XT_LONGEST_TEXT = 8000,
+};
+
+/* The clock of every recorded time. It is never slewed, and PoCL uses it too. */
+static inline int64_t xt_now(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+enum xt_runtime { XT_RUNTIME_XPTI, XT_RUNTIME_OPENCL, XT_RUNTIME_OPENMP };
+
+/* Zero is unknown. */
+struct xt_device_facts {
+	char name[128];
+	uint32_t runtime, number; /* With the name, they tell one device in several processes. */
+	uint32_t subs, clusters_per_sub, mus_per_cluster, threads_per_mu;
+	uint32_t mhz, cache_line_bytes, compute_units;
+	uint16_t has_queues, is_cpu;
+	uint64_t tick_hz;
+	/* The latest clock pair, for a reader that comes later. `check` is the two XORed. */
+	uint64_t pair_ticks, pair_ns, pair_check;
+};
+
+enum xt_buffer_state { XT_BUFFER_FREE, XT_BUFFER_CLAIMED, XT_BUFFER_OPEN, XT_BUFFER_CLOSED };
+
+struct xt_buffer {
+	_Atomic uint32_t used;
+	int32_t tid;
+	uint64_t sequence; /* orders a thread's buffers */
+	char thread_name[16];
+	char events[XT_BUFFER_BYTES - 32];
+};
+
+struct xt_pool {
+	_Atomic uint64_t claimed, freed, dropped; /* running totals */
+	_Atomic uint32_t reach;			  /* No buffer from here on was ever used. */
+	_Atomic uint8_t states[XT_MOST_BUFFERS];
+};
+
+struct xt_shared {
+	uint32_t version, channels, buffers_per_channel;
+	_Atomic uint32_t readers; /* a bit for each channel that is being read */
+	_Atomic uint32_t epoch;	  /* rises when one starts, so that names are sent again */
+	_Atomic uint32_t device_count;
+	char process_name[16];
+	struct xt_device_facts devices[XT_MOST_DEVICES];
+	struct xt_pool pools[XT_CHANNELS];
+	_Alignas(4096) struct xt_buffer buffers[];
+};
+
+enum xt_event_type {
+	XT_EVENT_DISPATCH,
+	XT_EVENT_LAUNCH,
+	XT_EVENT_TERMINATE,
+	XT_EVENT_COMPLETE,
+	XT_EVENT_CLOCK_PAIR,
+	XT_EVENT_CACHE,
+	XT_EVENT_COUNTER,
+	XT_EVENT_RANGE_BEGIN,
+	XT_EVENT_RANGE_END,
+	XT_EVENT_CL_ENQUEUE,
+	XT_EVENT_CL_CALL,
+	XT_EVENT_CL_FINISH,
+	XT_EVENT_OMP_CODE,
+	XT_EVENT_OMP_SHARE,
+	XT_EVENT_OMP_CREATE,
+	XT_EVENT_OMP_RUN,
+	XT_EVENT_OMP_STOP,
+	XT_EVENT_OMP_JOIN,
+	XT_EVENT_TYPES,
+};
+
+enum xt_task_kind { XT_KIND_COMPUTE, XT_KIND_MEMORY, XT_KIND_COMMUNICATION };
+
+/* Starts every event. The struct for its type follows, and then any text, padded with zeros. */
+struct xt_event {
+	uint16_t type, size;
+	uint16_t device; /* its place in `devices`, plus 1 */
+	uint16_t detail; /* a small fact that depends on the type */
+	int64_t ns;	 /* when it was written: never less than the thread's previous one */
+	uint64_t key;	 /* joins the events of one task, range or region */
+};
+
+/* detail: the kind. Text: the kernel. */
+struct xt_dispatch_event {
+	struct xt_event head;
+	int64_t bytes;
+};
+
+struct xt_launch_event {
+	struct xt_event head;
+	int64_t ticks;
+	int32_t place[4]; /* Negative is unknown. */
+};
+
+/* For XT_EVENT_TERMINATE, ticks; for _RANGE_BEGIN, a step's number, and its name as text; for
+ * _OMP_CREATE, the code's address. */
+struct xt_number_event {
+	struct xt_event head;
+	int64_t number;
+};
+
+struct xt_clock_pair_event {
+	struct xt_event head;
+	int64_t ticks, host_ns;
+};
+
+/* detail: the level. */
+struct xt_cache_event {
+	struct xt_event head;
+	int32_t place[4];
+	int64_t counts[4]; /* in the order of the cache table's columns */
+};
+
+/* Text: the name. */
+struct xt_counter_event {
+	struct xt_event head;
+	double value;
+	char unit[24];
+};
+
+/* detail: the kind. Text: the kernel or command. */
+struct xt_cl_enqueue_event {
+	struct xt_event head;
+	int64_t bytes;
+	uint32_t queue, dimensions;
+	uint64_t global[3], local[3];
+};
+
+/* An API call has returned; a key makes it that task's enqueue. detail: whether all that it
+ * does is wait. Text: its name. */
+struct xt_cl_call_event {
+	struct xt_event head;
+	int64_t begin_ns, status;
+};
+
+struct xt_cl_finish_event {
+	struct xt_event head;
+	int64_t queued, submit, start, end; /* on the device's clock */
+};
+
+/* The key is an address. Text: the file that is loaded there. */
+struct xt_omp_code_event {
+	struct xt_event head;
+	uint64_t bias;
+};
+
+/* A thread starts or resumes its share of a region (_OMP_SHARE), or an explicit task (_OMP_RUN).
+ * detail: whether it resumes. For _OMP_STOP, which has no body: whether the task is over. */
+struct xt_omp_work_event {
+	struct xt_event head;
+	uint64_t region, code;
+	int64_t fork_ns;
+	int32_t fork_tid, cpu;
+	uint32_t team_thread, team_size;
+};

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# What `run` and `attach` share: xtop-capture piped into xtop-write, with signals passed on.
+# shellcheck source=common.sh
+source "${0%/*}/common.sh"
+
+reads_profiles=
+route capture --delay= --duration= --sample --event= --stack-size= --all-cpus
+route output -o= --output=
+
+# Sets `directory`.
+pick_directory() {
+	directory=./xtop
+	((${#output[@]} == 0)) || directory=${output[-1]#--output=}
+	[[ -n $directory ]] || misuse "the output's name is empty"
+}
+
+# xtop-capture takes SIGRTMIN+N for a signal N that this script got, and so can tell one that
+# was sent to the whole process group from one that the program has yet to get.
+relay() {
+	local name
+	for name in $1; do
+		# shellcheck disable=SC2064 # The number is meant to be fixed now.
+		trap "interrupted=1; kill -s RTMIN+$(kill -l "$name") \"\$capture_pid\" 2>/dev/null" "$name"
+	done
+}
+
+# `wait` returns early whenever a trap runs.
+wait_for() {
+	local status
+	while interrupted=; wait "$1"; status=$?; [[ -n $interrupted ]]; do :; done
+	return "$status"
+}
+
+# record 'SIGNAL...' XTOP-CAPTURE-ARGUMENT...: pipes xtop-capture into the caller's `store`, and
+# sets `capture_status` and `store_status`. Both run in the background, so that traps can run.
+# shellcheck disable=SC2034 # The caller reads the statuses.
+record() {
+	local stream program_output store_pid
+	export -n XTOP_BIN XTOP_EXPLAIN
+	exec {stream}> >(trap '' HUP INT QUIT TERM USR1 USR2 && PATH=$XTOP_BIN:$PATH store)
+	store_pid=$!
+	(
+		trap - INT QUIT # which bash ignores in the background
+		exec {program_output}>&1 >&"$stream" {stream}>&-
+		exec "$XTOP_BIN/xtop-capture" --stdout "$program_output" "${@:2}"
+	) <&0 &
+	capture_pid=$!
+	exec {stream}>&-
+	relay "$1"
+	wait_for "$capture_pid"
+	capture_status=$?
+	wait_for "$store_pid"
+	store_status=$?
+}

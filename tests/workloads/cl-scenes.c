@@ -1,0 +1,163 @@
+/* OpenCL work with known answers. DEVICE in the environment picks the device. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "opencl.h"
+#include "scenes.h"
+
+enum { BYTES = 4096, THREADS = 4 };
+
+static struct opencl cl;
+static cl_mem buffer;
+static cl_kernel bump;
+
+static void enqueue(cl_command_queue queue, long count)
+{
+	for (size_t one = 1; count--;)
+		MUST(clEnqueueNDRangeKernel(queue, bump, 1, NULL, &one, &one, 0, NULL, NULL));
+}
+
+static void kernels(long count)
+{
+	enqueue(cl.queue, count);
+	MUST(clFinish(cl.queue));
+}
+
+static void buffer_commands(void)
+{
+	static char host[BYTES];
+	const size_t origin[3] = {0}, box[3] = {8, 4, 2};
+	cl_mem other = new_buffer(&cl, BYTES);
+	cl_command_queue q = cl.queue;
+	MUST(clEnqueueWriteBuffer(q, buffer, CL_TRUE, 0, 100, host, 0, NULL, NULL));
+	MUST(clEnqueueFillBuffer(q, other, host, 4, 8, 200, 0, NULL, NULL));
+	MUST(clEnqueueCopyBuffer(q, buffer, other, 0, 4, 300, 0, NULL, NULL));
+	MUST(clEnqueueReadBuffer(q, other, CL_FALSE, 16, 400, host, 0, NULL, NULL));
+	MUST(clEnqueueReadBufferRect(q, buffer, CL_TRUE, origin, origin, box, 0, 0, 0, 0, host, 0,
+				     NULL, NULL));
+	void *mapped =
+		clEnqueueMapBuffer(q, buffer, CL_TRUE, CL_MAP_READ, 0, 500, 0, NULL, NULL, NULL);
+	MUST(clEnqueueUnmapMemObject(q, buffer, mapped, 0, NULL, NULL));
+	MUST(clEnqueueMigrateMemObjects(q, 1, &other, 0, 0, NULL, NULL));
+}
+
+static void image_and_svm_commands(void)
+{
+	const size_t origin[3] = {0}, box[3] = {8, 5, 1};
+	cl_mem image = clCreateImage(
+		cl.context, CL_MEM_READ_WRITE, &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8},
+		&(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, .image_width = 8, .image_height = 8}, NULL,
+		NULL);
+	MUST(clEnqueueCopyBufferToImage(cl.queue, buffer, image, 0, origin, box, 0, NULL, NULL));
+	char *shared = clSVMAlloc(cl.context, CL_MEM_READ_WRITE, BYTES, 0);
+	MUST(clEnqueueSVMMemFill(cl.queue, shared, "x", 1, 600, 0, NULL, NULL));
+}
+
+static void commands(long unused)
+{
+	(void)unused;
+	buffer_commands();
+	image_and_svm_commands();
+	const size_t global[2] = {6, 4}, local[2] = {3, 2};
+	if (clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, 8, NULL, 0, NULL, NULL) == CL_SUCCESS)
+		errx(1, "a read into nowhere was accepted");
+	MUST(clEnqueueBarrierWithWaitList(cl.queue, 0, NULL, NULL));
+	cl_event done;
+	MUST(clEnqueueNDRangeKernel(cl.queue, bump, 2, NULL, global, local, 0, NULL, &done));
+	MUST(clWaitForEvents(1, &done));
+	MUST(clReleaseEvent(done));
+}
+
+/* Prints all that a program can learn about profiling, on queues made each way. */
+static void properties(long unused)
+{
+	(void)unused;
+	const cl_queue_properties plain[] = {CL_QUEUE_PROPERTIES, 0, 0};
+	const cl_queue_properties timed[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+	cl_command_queue queues[] = {
+		cl.queue, clCreateCommandQueue(cl.context, cl.device, 0, NULL),
+		clCreateCommandQueueWithProperties(cl.context, cl.device, plain, NULL),
+		clCreateCommandQueueWithProperties(cl.context, cl.device, timed, NULL)};
+	for (size_t at = 0; at < sizeof queues / sizeof *queues; at++) {
+		cl_ulong flags, list[8] = {0}, ns;
+		size_t size;
+		cl_event done;
+		MUST(clGetCommandQueueInfo(queues[at], CL_QUEUE_PROPERTIES, 8, &flags, NULL));
+		MUST(clGetCommandQueueInfo(queues[at], CL_QUEUE_PROPERTIES_ARRAY, 64, list, &size));
+		MUST(clEnqueueTask(queues[at], bump, 0, NULL, &done));
+		MUST(clWaitForEvents(1, &done));
+		printf("flags %lu, list of %zu with %lu, times %d\n", flags, size, list[1],
+		       clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_END, 8, &ns, NULL));
+	}
+}
+
+static void *own_queue(void *count)
+{
+	cl_command_queue queue = clCreateCommandQueue(cl.context, cl.device, 0, NULL);
+	enqueue(queue, *(long *)count);
+	MUST(clFinish(queue));
+	return NULL;
+}
+
+static void threads(long count)
+{
+	pthread_t team[THREADS];
+	for (int at = 0; at < THREADS; at++)
+		pthread_create(&team[at], NULL, own_queue, &count);
+	for (int at = 0; at < THREADS; at++)
+		pthread_join(team[at], NULL);
+}
+
+/* Finishes some kernels, leaves three behind an event that never comes, and is killed. */
+static void crash(long count)
+{
+	kernels(count);
+	cl_event never = clCreateUserEvent(cl.context, NULL);
+	MUST(clEnqueueBarrierWithWaitList(cl.queue, 1, &never, NULL));
+	enqueue(cl.queue, 3);
+	raise(SIGKILL);
+}
+
+/* A kernel each millisecond, until the file `stop` appears. */
+static void steady(long unused)
+{
+	(void)unused;
+	kernels(1);
+	puts("ready");
+	fflush(stdout);
+	for (; access("stop", F_OK) != 0; usleep(1000))
+		kernels(1);
+}
+
+/* Prints this process's CPU time for each enqueue, in nanoseconds: the best of several rounds. */
+static void cost(long count)
+{
+	int64_t best_ns = INT64_MAX;
+	for (int round = 0; round < 9; round++, usleep(100000)) {
+		int64_t begin_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+		kernels(count);
+		int64_t ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - begin_ns;
+		best_ns = ns < best_ns ? ns : best_ns;
+	}
+	printf("%.1f\n", (double)best_ns / (double)count);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scene scenes[] = {{"kernels", kernels},
+					      {"commands", commands},
+					      {"properties", properties},
+					      {"threads", threads},
+					      {"crash", crash},
+					      {"steady", steady},
+					      {"cost", cost},
+					      {0}};
+	const char *device = getenv("DEVICE");
+	cl = open_opencl(device ? (cl_uint)strtoul(device, NULL, 10) : 0,
+			 "kernel void bump(global int *counts) { counts[0]++; }");
+	buffer = new_buffer(&cl, BYTES);
+	bump = new_kernel(&cl, "bump", buffer);
+	return play_scene(scenes, argc, argv);
+}

@@ -1,0 +1,113 @@
+/* OpenMP work with known answers. It sleeps, so that a busy machine changes little. */
+#include <omp.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "scenes.h"
+
+enum { MS = 1000 };
+
+static void split(long rounds)
+{
+	while (rounds--) {
+#pragma omp parallel num_threads(2)
+		usleep(omp_get_thread_num() ? 20 * MS : 80 * MS);
+		usleep(30 * MS);
+	}
+}
+
+/* Each thread works for 50 ms in one phase, and waits through the other. */
+static void phases(long unused)
+{
+	(void)unused;
+#pragma omp parallel num_threads(2)
+	for (int phase = 0; phase < 2; phase++) {
+		if (omp_get_thread_num() == phase)
+			usleep(50 * MS);
+#pragma omp barrier
+	}
+}
+
+static void tasks(long count)
+{
+	long sum = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+	for (long at = 0; at < count; at++) {
+#pragma omp task
+#pragma omp atomic
+		sum += at;
+	}
+	printf("sum %ld\n", sum);
+}
+
+/* A task that does no work of its own, and waits for a child that works for 60 ms. */
+static void taskwait(long unused)
+{
+	(void)unused;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp task
+	{
+#pragma omp task
+		usleep(60 * MS);
+#pragma omp taskwait
+	}
+}
+
+/* Four threads that each work for 40 ms. */
+static void nested(long unused)
+{
+	(void)unused;
+	omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(2)
+	{
+#pragma omp parallel num_threads(2)
+		usleep(40 * MS);
+		usleep(0);
+	}
+}
+
+/* One long region, until the file `stop` appears. */
+static void steady(long unused)
+{
+	(void)unused;
+	int stops = 0;
+#pragma omp parallel num_threads(2)
+	for (long round = 0; !stops; round++) {
+		usleep(2 * MS);
+#pragma omp barrier
+#pragma omp single
+		{
+			stops = access("stop", F_OK) == 0;
+			if (round == 0 && puts("ready") >= 0)
+				fflush(stdout);
+		}
+	}
+}
+
+/* Prints the CPU time of an empty task, in nanoseconds: the best of several rounds. */
+static void cost(long count)
+{
+	int64_t best_ns = INT64_MAX;
+	static volatile long done;
+	for (int round = 0; round < 15; round++, usleep(100 * MS)) {
+		int64_t begin_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+#pragma omp parallel num_threads(1)
+		for (long at = 0; at < count; at++) {
+#pragma omp task
+			done++;
+		}
+		int64_t ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - begin_ns;
+		best_ns = ns < best_ns ? ns : best_ns;
+	}
+	printf("%.1f\n", (double)best_ns / (double)count);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scene scenes[] = {
+		{"split", split},   {"phases", phases}, {"tasks", tasks}, {"taskwait", taskwait},
+		{"nested", nested}, {"steady", steady}, {"cost", cost},	  {0}};
+	return play_scene(scenes, argc, argv);
+}
