@@ -53,7 +53,7 @@ XT_QUICK void parse_args(struct xt_event *event, struct xt_json *json, struct xt
 bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_shapes *shapes)
 {
 	static const struct xt_event_members none;
-	struct xt_json json = *place; /* A copy stays in registers. */
+	struct xt_json json = {place->at, place->end}; /* A copy stays in registers. */
 	struct xt_json_value key;
 	struct xt_lead *lead = &shapes->roots[0];
 	xt_shapes_make_room(shapes);
@@ -72,7 +72,8 @@ bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_sha
 	}
 	event->length = (size_t)(json.at - event->text);
 	event->phase = event->is.ph.length == 1 ? event->is.ph.text[0] : '\0';
-	*place = json;
+	place->at = json.at;
+	place->state = json.state;
 	return json.state == XT_JSON_FINE;
 }
 

@@ -1,5 +1,5 @@
 /* The tokenizer itself: xt_quick_X is scan.h's xt_json_X, inline, for a loop over gigabytes.
- * Rare paths take and return the state by value, so that it can stay in registers. */
+ * The rare path is not given the state's address, so that can stay in registers. */
 #pragma once
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -9,7 +9,9 @@
 
 #define XT_QUICK static inline __attribute__((always_inline))
 
-struct xt_json xt_quick_take_rare(struct xt_json json, struct xt_json_value *value);
+/* Takes any value at `at`, and returns where it stopped. */
+const char *xt_quick_take_rare(const char *at, const char *end, unsigned depth,
+			       struct xt_json_value *value, enum xt_json_state *state);
 
 XT_QUICK bool xt_quick_stop(struct xt_json *json)
 {
@@ -35,13 +37,14 @@ XT_QUICK unsigned xt_quick_plain_bytes(const char *at)
 	return (unsigned)__builtin_ctz((unsigned)_mm_movemask_epi8(stops) | 1U << XT_QUICK_STRIDE);
 }
 
+/* From the point to the digit 9. The slash between them does no harm: a number is checked when
+ * it is converted. */
 XT_QUICK unsigned xt_quick_decimal_bytes(const char *at)
 {
-	__m128i bytes = _mm_loadu_si128((const __m128i *)at);
-	__m128i digits = _mm_cmpgt_epi8(bytes, _mm_set1_epi8('0' - 1)) &
-			 _mm_cmplt_epi8(bytes, _mm_set1_epi8('9' + 1));
-	return (unsigned)__builtin_ctz(
-		~(unsigned)_mm_movemask_epi8(digits | xt_quick_equal(at, '.')));
+	__m128i shifted =
+		_mm_add_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8(INT8_MAX - '9'));
+	__m128i others = _mm_cmplt_epi8(shifted, _mm_set1_epi8(INT8_MAX - '9' + '.'));
+	return (unsigned)__builtin_ctz((unsigned)_mm_movemask_epi8(others) | 1U << XT_QUICK_STRIDE);
 }
 #else
 enum { XT_QUICK_STRIDE = 1 };
@@ -53,7 +56,7 @@ XT_QUICK unsigned xt_quick_plain_bytes(const char *at)
 
 XT_QUICK unsigned xt_quick_decimal_bytes(const char *at)
 {
-	return (*at >= '0' && *at <= '9') || *at == '.';
+	return *at >= '.' && *at <= '9';
 }
 #endif
 
@@ -110,9 +113,10 @@ XT_QUICK bool xt_quick_value(struct xt_json *json, struct xt_json_value *value)
 		json->at = at;
 		return true;
 	}
-	struct xt_json_value rare;
-	*json = xt_quick_take_rare(*json, &rare);
-	*value = rare;
+	enum xt_json_state state;
+	json->at = xt_quick_take_rare(json->at, json->end, json->depth, value, &state);
+	if (state != XT_JSON_FINE)
+		json->state = state;
 	return json->state == XT_JSON_FINE;
 }
 

@@ -23,7 +23,7 @@ static void take_string(struct xt_json *json, struct xt_json_value *value)
 static void take_word(struct xt_json *json, struct xt_json_value *value)
 {
 	const char *at = json->at;
-	while (g_ascii_isalnum(*at) || *at == '.' || *at == '-' || *at == '+')
+	while (g_ascii_isalnum(*at) || *at == '.' || *at == '/' || *at == '-' || *at == '+')
 		at++;
 	*value = (struct xt_json_value){json->at, (size_t)(at - json->at), XT_JSON_NUMBER, false};
 	if (xt_json_is(value, "null"))
@@ -53,15 +53,18 @@ static void take_nested(struct xt_json *json, struct xt_json_value *value)
 	value->length = (size_t)(json->at - value->text);
 }
 
-struct xt_json xt_quick_take_rare(struct xt_json json, struct xt_json_value *value)
+const char *xt_quick_take_rare(const char *at, const char *end, unsigned depth,
+			       struct xt_json_value *value, enum xt_json_state *state)
 {
+	struct xt_json json = {.at = at, .end = end, .depth = (uint16_t)depth};
 	if (*json.at == '{' || *json.at == '[')
 		take_nested(&json, value);
 	else if (*json.at == '"')
 		take_string(&json, value);
 	else
 		take_word(&json, value);
-	return json;
+	*state = json.state;
+	return json.at;
 }
 
 char xt_json_peek(struct xt_json *json)

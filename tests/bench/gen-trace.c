@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { STEP_TASKS = 1000, TASK_BYTES = 2250, KERNELS = 60, PID = 4242, LAUNCH_PERIOD_NS = 90000 };
+enum { STEP_TASKS = 1000, TASK_BYTES = 2335, KERNELS = 60, PID = 4242, LAUNCH_PERIOD_NS = 90000 };
 enum part { OPERATORS = 1, TASKS = 2, CALLS = 4 };
 
 static const int64_t start_ns = INT64_C(1750000000000000000);
