@@ -99,8 +99,9 @@ static void take_task(struct xt_trace *trace, const struct xt_event *event,
 
 static void add_step(struct xt_trace *trace, const struct xt_event *event, struct xt_slice *slice)
 {
-	g_autoptr(GString) args =
-		g_string_new_len(slice->args.text, (gssize)slice->args.length - 1);
+	g_autoptr(GString) args = g_string_new(NULL);
+	xt_json_append_value(args, &slice->args);
+	g_string_truncate(args, args->len - 1);
 	const struct {
 		const char *name;
 		int64_t ns;
@@ -246,7 +247,8 @@ static void take_flow(struct xt_trace *trace, const struct xt_event *event)
 	struct xt_slice tail;
 	if (event->phase == 'f') {
 		xt_linker_add_head(trace->linker, arrow, place_of(event));
-	} else if (xt_trace_host_slice(trace, event, &tail)) {
+	} else if (xt_trace_named_process(trace, event) &&
+		   xt_trace_host_slice(trace, event, &tail)) {
 		tail.pid = host_pid(trace, tail.pid);
 		xt_linker_add_tail(trace->linker, arrow, xt_slice_launch(&tail));
 	}

@@ -20,7 +20,7 @@ struct queue {
 
 struct intercept {
 	GHashTable *queues;
-	GHashTable *devices; /* the layer's `PLATFORM.DEVICE` to our number */
+	GHashTable *devices; /* the layer's `PLATFORM.DEVICE` to ours */
 	struct stamp stamps[MOST_WAITING][EXECUTION];
 };
 
@@ -61,11 +61,11 @@ static int64_t device_in(struct xt_trace *trace, const char *queue_name)
 	g_auto(GStrv) words = g_strsplit(queue_name ? queue_name : "", " ", 3);
 	bool is_whole = g_strv_length(words) == 3 && strchr(words[1], '.');
 	const char *index = is_whole ? strchr(words[1], '.') : "";
-	void *number = GUINT_TO_POINTER(g_hash_table_size(devices));
-	if (g_hash_table_lookup_extended(devices, index, NULL, &number))
-		return GPOINTER_TO_UINT(number);
-	g_hash_table_insert(devices, g_strdup(index), number);
-	struct xt_trace_device *device = xt_trace_device(trace, GPOINTER_TO_UINT(number));
+	struct xt_trace_device *device = g_hash_table_lookup(devices, index);
+	if (device)
+		return device->id;
+	device = xt_trace_device(trace, g_hash_table_size(devices));
+	g_hash_table_insert(devices, g_strdup(index), device);
 	const char *type = is_whole ? strstr(words[2], " (CL_DEVICE_TYPE") : NULL;
 	if (type && !device->name)
 		device->name = g_strndup(words[2], (size_t)(type - words[2]));

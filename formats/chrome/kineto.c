@@ -56,8 +56,10 @@ static const struct category *category_of(const struct xt_event *event)
 static bool recognizes(const struct xt_event *event)
 {
 	const struct category *category = event->phase == 'X' ? category_of(event) : NULL;
-	if (!category || category->side == HOST)
+	if (!category)
 		return false;
+	if (category->side == HOST) /* torch_npu has these categories too, but not this argument. */
+		return xt_event_has_arg(event, "External id");
 	return xt_event_has_arg(event, "correlation") ||
 	       (category->side >= KERNEL && g_ascii_islower(category->name[0]));
 }
@@ -110,13 +112,6 @@ static const char *kind_of(const struct xt_event *event, const struct category *
 	return collective ? "communication" : "compute";
 }
 
-/* 0 stands for none. */
-static int64_t correlation_of(const struct xt_event *event)
-{
-	int64_t correlation = xt_event_int_arg(event, "correlation");
-	return correlation == 0 ? XT_NULL : correlation;
-}
-
 static void take_task(struct xt_trace *trace, const struct xt_event *event,
 		      const struct category *category)
 {
@@ -128,7 +123,7 @@ static void take_task(struct xt_trace *trace, const struct xt_event *event,
 		xt_set_int(
 			row, XT_TASK_BYTES,
 			xt_or(xt_event_int_arg(event, "bytes"), xt_event_int_arg(event, "size")));
-	xt_linker_end_row(trace->linker, correlation_of(event));
+	xt_linker_end_row(trace->linker, xt_event_int_arg(event, "correlation"));
 }
 
 static void take_host(struct xt_trace *trace, const struct xt_event *event,
@@ -139,7 +134,8 @@ static void take_host(struct xt_trace *trace, const struct xt_event *event,
 	if ((!launches && !trace->wants_spans) || !xt_trace_host_slice(trace, event, &slice))
 		return;
 	if (launches)
-		xt_linker_add_launch(trace->linker, correlation_of(event), xt_slice_launch(&slice));
+		xt_linker_add_launch(trace->linker, xt_event_int_arg(event, "correlation"),
+				     xt_slice_launch(&slice));
 	slice.step = xt_event_number_after(&slice.name, "ProfilerStep#");
 	xt_trace_add_span(trace, &slice, xt_known(slice.step) ? XT_ROLE_STEP : category->role);
 }
@@ -160,20 +156,26 @@ static void take_memory(struct xt_trace *trace, const struct xt_event *event)
 			     xt_event_arg(event, "Total Reserved"));
 }
 
+/* In a container, the host's pid can equal a device's number. Streams are then told by name. */
+static void take_label(struct xt_trace *trace, const struct xt_event *event)
+{
+	struct xt_trace_process *process = xt_trace_process(trace, xt_trace_pid(trace, event));
+	process->is_host |= g_strcmp0(process->label, "CPU") == 0;
+	bool is_device = process->label &&
+			 g_regex_match_simple("^(GPU|XPU|MTIA) [0-9]", process->label, 0, 0);
+	process->device = is_device && !process->is_host ? device_of(trace, event) : XT_NULL;
+}
+
 static void take_metadata(struct xt_trace *trace, const struct xt_event *event)
 {
-	struct xt_json_value name = xt_event_arg(event, "name"),
-			     label = xt_event_arg(event, "labels");
-	if (xt_json_starts(&label, "GPU ") || xt_json_starts(&label, "MTIA ")) {
-		struct xt_trace_process *process =
-			xt_trace_process(trace, xt_trace_pid(trace, event));
-		process->device = device_of(trace, event);
-	} else if (xt_event_is_metadata(event, "thread_name") && xt_json_starts(&name, "stream ")) {
+	struct xt_json_value name = xt_event_arg(event, "name");
+	if (xt_event_is_metadata(event, "process_labels"))
+		take_label(trace, event);
+	else if (xt_event_is_metadata(event, "thread_name") && xt_json_starts(&name, "stream "))
 		xt_trace_name_thread(trace, device_of(trace, event), XT_NULL, stream_of_tid(event),
 				     name);
-	} else {
+	else
 		xt_trace_take_generic(trace, event);
-	}
 }
 
 static void take(struct xt_trace *trace, const struct xt_event *event)

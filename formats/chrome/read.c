@@ -2,6 +2,7 @@
  * So events that cannot be understood yet wait on disk. */
 #include "base/spill.h"
 #include "chrome/chrome.h"
+#include "chrome/start.h"
 #include "chrome/trace.h"
 #include "json/shapes.h"
 
@@ -94,7 +95,7 @@ static void on_event(struct xt_walker *walker, const struct xt_event *event)
 	}
 	if (event->phase == 'X' && trace->some_time_ns <= 0)
 		trace->some_time_ns = xt_event_ns(event->is.ts);
-	if (event->phase == 'M')
+	if (event->phase == 'M' && trace->dialect != &xt_own_dialect)
 		xt_trace_note_name(trace, event);
 	for (size_t at = 0; !trace->dialect && at < G_N_ELEMENTS(dialects); at++)
 		if (dialects[at]->recognizes(event))
@@ -136,7 +137,7 @@ static bool read_trace(struct xt_source *source)
 		.walker = {source, on_event, xt_trace_wants_member, on_member},
 		.source = source,
 		.linker = xt_linker_open(source),
-		.wants_tasks = xt_source_needs_table(source, xt_task_table.name),
+
 		.wants_spans = xt_source_needs_table(source, xt_span_table.name),
 		.wants_counters = xt_source_needs_table(source, xt_counter_table.name),
 		.wants_task_args = xt_source_needs(source, &xt_task_table, XT_TASK_ARGS),
@@ -159,4 +160,9 @@ static void read_traces(struct xt_source *source)
 		xt_source_next_profile(source);
 }
 
-const struct xt_format xt_chrome_format = {"Chrome JSON", xt_trace_starts, read_traces};
+static bool recognizes(struct xt_input *input)
+{
+	return xt_find_trace_start(input, XT_LARGEST_VALUE).bracket;
+}
+
+const struct xt_format xt_chrome_format = {"Chrome JSON", recognizes, read_traces};

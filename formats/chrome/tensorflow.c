@@ -30,13 +30,15 @@ static const char *kind_of(const struct xt_json_value *name)
 		       : "compute";
 }
 
-static void take_operation(struct xt_trace *trace, const struct xt_event *event, const char *lane)
+static void take_operation(struct xt_trace *trace, const struct xt_event *event,
+			   struct xt_trace_process *process)
 {
-	struct xt_slice slice;
+	const char *lane = process->name ? process->name : "";
 	int64_t stream = number_after(lane, "/stream:");
-	if (strstr(lane, "/stream:all") || strstr(lane, "/memcpy"))
-		return; /* These repeat the streams' events. */
-	if (!xt_trace_host_slice(trace, event, &slice))
+	bool repeats_streams = strstr(lane, "/stream:all") || strstr(lane, "/memcpy");
+	struct xt_slice slice;
+	process->hidden = repeats_streams || xt_known(stream);
+	if (repeats_streams || !xt_trace_host_slice(trace, event, &slice))
 		return;
 	if (!xt_known(stream)) {
 		xt_trace_add_span(trace, &slice, XT_ROLE_OPERATOR);
@@ -50,11 +52,11 @@ static void take_operation(struct xt_trace *trace, const struct xt_event *event,
 
 static void take(struct xt_trace *trace, const struct xt_event *event)
 {
-	const struct xt_trace_process *process;
+	struct xt_trace_process *process;
 	if (event->phase != 'X')
 		xt_trace_take_generic(trace, event);
 	else if ((process = xt_trace_named_process(trace, event)))
-		take_operation(trace, event, process->name ? process->name : "");
+		take_operation(trace, event, process);
 }
 
 const struct xt_dialect xt_tensorflow_dialect = {"TensorFlow timeline", recognizes, take};

@@ -32,7 +32,7 @@ struct xt_trace {
 	struct xt_linker *linker;
 	const struct xt_dialect *dialect; /* NULL until something shows which */
 	void *state;
-	bool wants_tasks, wants_spans, wants_counters, wants_task_args, wants_span_args;
+	bool wants_spans, wants_counters, wants_task_args, wants_span_args;
 
 	struct xt_spill *postponed;
 	bool at_end;
@@ -58,7 +58,7 @@ struct xt_trace_process {
 	int64_t pid;
 	char *name, *label;
 	int64_t device; /* If a dialect sets this, the process's threads are streams. */
-	bool hidden, postponed;
+	bool is_host, hidden, postponed;
 };
 
 struct xt_trace_device {

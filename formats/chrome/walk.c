@@ -3,9 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "chrome/start.h"
 #include "json/shapes.h"
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 enum place { IN_EVENTS, IN_MEMBERS, LOST, AT_END };
 
@@ -25,40 +24,6 @@ void xt_warn_of_damage(struct xt_source *source, uint64_t offset, const char *wh
 		"damaged places were left out, and the rest is kept; the first is at byte %" PRIu64
 		": %s",
 		offset, what);
-}
-
-static struct xt_json json_at_start(const struct xt_input *input)
-{
-	struct xt_json json = xt_json_of(input->data, input->size);
-	if (g_str_has_prefix(json.at, byte_order_mark))
-		json.at += strlen(byte_order_mark);
-	xt_json_peek(&json);
-	return json;
-}
-
-static bool window_holds(const struct xt_input *input, const char *text)
-{
-	return memmem(input->data, input->size, text, strlen(text));
-}
-
-bool xt_trace_starts(struct xt_input *input)
-{
-	xt_input_need(input, 64 << 10);
-	struct xt_json json = json_at_start(input);
-	char opening = *json.at;
-	if (opening != '{' && opening != '[')
-		return false;
-	json.at++;
-	if (opening == '[' && xt_json_peek(&json) != '{')
-		return json.at[0] == ']';
-	for (;;) {
-		if (opening == '[' ? window_holds(input, "\"ph\"")
-				   : window_holds(input, "\"traceEvents\""))
-			return true;
-		if (input->ended || input->size > XT_LARGEST_VALUE)
-			return false;
-		xt_input_need(input, 2 * input->size);
-	}
 }
 
 /* Takes white space and commas, and returns the byte after them, or EOF. */
@@ -120,6 +85,14 @@ static void parse_value(struct walk *walk)
 	xt_json_value(&walk->json, &walk->value);
 }
 
+/* Is there an event after the window's first bytes? Takes nothing. */
+static bool event_follows(struct walk *walk, size_t after)
+{
+	xt_input_need(walk->input, XT_USUAL_REACH);
+	struct xt_json json = xt_json_of(walk->input->data + after, walk->input->size - after);
+	return xt_event_parse(&walk->event, &json, walk->shapes) && walk->event.phase;
+}
+
 static enum place lose_place(struct walk *walk)
 {
 	bool cut = walk->input->size == 0 || walk->json.state == XT_JSON_CUT;
@@ -168,12 +141,14 @@ static enum place walk_members(struct walk *walk)
 		if (!attempt(walk, parse_key))
 			return lose_place(walk);
 		g_autofree char *key = g_strndup(walk->key.text, walk->key.length);
-		if (strcmp(key, "traceEvents") == 0 && next_byte(walk->input) == '[') {
+		bool is_named = strcmp(key, "traceEvents") == 0;
+		if (next_byte(walk->input) == '[' && (is_named || event_follows(walk, 1))) {
 			xt_input_skip(walk->input, 1);
 			return IN_EVENTS;
 		}
 		bool wanted = walker->wants_member(key);
-		if (strcmp(key, "ph") == 0 || /* A stray bracket ended the events too soon. */
+		if (is_named ||
+		    strcmp(key, "ph") == 0 || /* A bracket was lost, or came too soon. */
 		    !(wanted ? attempt(walk, parse_value) : skip_member(walk)))
 			return lose_place(walk);
 		if (wanted)
@@ -214,32 +189,44 @@ static enum place find_next_event(struct walk *walk)
 	return AT_END;
 }
 
-static bool event_follows(struct walk *walk)
+static bool another_trace_starts(struct walk *walk)
 {
-	struct xt_json json = json_at_start(walk->input);
-	return xt_event_parse(&walk->event, &json, walk->shapes) && walk->event.phase;
+	struct xt_trace_start start = xt_find_trace_start(walk->input, XT_USUAL_REACH);
+	return start.bracket && start.bracket == walk->input->data[start.offset] &&
+	       !event_follows(walk, 0);
+}
+
+/* Takes the opening bracket. Events with no array around them, one a line, are read too. */
+static enum place enter_trace(struct walk *walk)
+{
+	struct xt_input *input = walk->input;
+	struct xt_trace_start start = xt_find_trace_start(input, XT_LARGEST_VALUE);
+	xt_input_skip(input, start.offset);
+	bool has_bracket = !event_follows(walk, 0);
+	walk->bare = start.bracket == '[' || !has_bracket;
+	if (input->data[0] != start.bracket)
+		xt_warn_of_damage(walk->walker->source, input->offset, "this is not sound JSON");
+	xt_input_skip(input, has_bracket);
+	return walk->bare ? IN_EVENTS : IN_MEMBERS;
 }
 
 bool xt_walk_trace(struct xt_walker *walker)
 {
 	struct xt_input *input = walker->source->input;
-	const char *opening = json_at_start(input).at;
 	g_autofree struct xt_shapes *shapes = g_new0(struct xt_shapes, 1);
-	struct walk walk = {
-		.walker = walker, .input = input, .shapes = shapes, .bare = *opening == '['};
-	xt_input_skip(input, (size_t)(opening + 1 - input->data));
-	for (enum place place = walk.bare ? IN_EVENTS : IN_MEMBERS;;) {
-		if (place == IN_EVENTS)
+	struct walk walk = {.walker = walker, .input = input, .shapes = shapes};
+	for (enum place place = enter_trace(&walk);;) {
+		if (place == IN_EVENTS) {
 			place = walk_events(&walk);
-		else if (place == IN_MEMBERS)
+		} else if (place == IN_MEMBERS) {
 			place = walk_members(&walk);
-		else if (place == LOST)
+		} else if (place == LOST) {
 			place = find_next_event(&walk);
-		else if (next_byte(input) == EOF)
+		} else if (next_byte(input) == EOF) {
 			return false;
-		else if (xt_trace_starts(input) && !event_follows(&walk))
+		} else if (another_trace_starts(&walk)) {
 			return true;
-		else {
+		} else {
 			xt_warn_of_damage(walker->source, input->offset,
 					  "text follows the end of the trace");
 			place = LOST;

@@ -14,9 +14,7 @@ struct xt_walker {
 			  const struct xt_json_value *value);
 };
 
-/* Does a trace start here, after any white space? Skips nothing. */
-bool xt_trace_starts(struct xt_input *input);
-/* Reads to the end of that trace. True if another follows it. */
+/* Reads to the end of the trace that starts the input. True if another follows it. */
 bool xt_walk_trace(struct xt_walker *walker);
 
 void xt_warn_of_damage(struct xt_source *source, uint64_t offset, const char *what);

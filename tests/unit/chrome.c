@@ -1,0 +1,99 @@
+/* A Chrome trace that is cut anywhere, or has any one byte changed, still gives its other tasks. */
+#include "chrome/chrome.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/io.h"
+#include "stream/selection.h"
+
+enum { TASKS = 4 };
+
+struct result {
+	struct xt_sink sink;
+	bool is_trace;
+	size_t tasks, warnings;
+};
+
+static void count(struct xt_sink *sink, struct xt_batch *batch)
+{
+	struct result *result = (struct result *)sink;
+	result->tasks += batch->table == &xt_task_table ? batch->rows : 0;
+	result->warnings += batch->table == &xt_warning_table ? batch->rows : 0;
+}
+
+static struct result read_text(const char *text, size_t length)
+{
+	struct xt_error err = {0};
+	struct result result = {{count}};
+	struct xt_selection selection = {0};
+	xt_selection_add(&selection, "task.kernel", &err);
+	int fd = memfd_create("trace", 0);
+	g_assert_true(xt_write_all(fd, text, length) && lseek(fd, 0, SEEK_SET) == 0);
+	struct xt_source source = {.input = xt_input_from_fd(fd, "trace", &err),
+				   .err = &err,
+				   .sink = &result.sink,
+				   .selection = &selection};
+	result.is_trace = xt_chrome_format.recognizes(source.input);
+	if (result.is_trace)
+		xt_chrome_format.read(&source);
+	xt_source_flush(&source);
+	xt_input_close(source.input);
+	g_hash_table_unref(selection.tables);
+	g_assert_cmpstr(err.message, ==, "");
+	return result;
+}
+
+/* Fills `ends` with where each task's text ends. */
+static GString *make_trace(bool bare, size_t ends[TASKS])
+{
+	GString *text = g_string_new(bare ? "[" : "{\"info\":[{\"a\":1}],\"traceEvents\":[");
+	for (int task = 0; task < TASKS; task++) {
+		g_string_append_printf(
+			text,
+			"%s{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k{%d}\",\"ts\":%d,"
+			"\"dur\":1.5,\"args\":{\"grid\":[1,2],\"s\":\"\\\"\"}}",
+			task ? ",\n" : "", task, 10 * task);
+		ends[task] = text->len;
+	}
+	return g_string_append(text, bare ? "]" : "],\"traceName\":\"t\"}");
+}
+
+static void test_cuts(const void *bare)
+{
+	size_t ends[TASKS], whole = 0;
+	g_autoptr(GString) text = make_trace(bare, ends);
+	for (size_t length = ends[0]; length < text->len; length++) {
+		whole += whole < TASKS && length == ends[whole];
+		struct result result = read_text(text->str, length);
+		bool between_events = length - ends[whole - 1] <= strlen(",\n");
+		g_assert_cmpuint(result.tasks, ==, whole);
+		g_assert_cmpuint(result.warnings, ==, !(bare && between_events));
+	}
+}
+
+static void test_bad_bytes(const void *bare)
+{
+	static const char bad_bytes[] = "\"\\{}[],:x"; /* and the zero that ends them */
+	size_t ends[TASKS];
+	g_autoptr(GString) text = make_trace(bare, ends);
+	for (size_t at = 0; at < text->len; at++)
+		for (size_t bad = 0; bad < sizeof bad_bytes; bad++) {
+			g_autofree char *changed = g_strdup(text->str);
+			changed[at] = bad_bytes[bad];
+			struct result result = read_text(changed, text->len);
+			if (result.tasks < TASKS - 1 || result.tasks > TASKS)
+				g_error("%zu tasks, after a change at %zu in %s", result.tasks, at,
+					changed);
+		}
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_data_func("/chrome/cuts/object", NULL, test_cuts);
+	g_test_add_data_func("/chrome/cuts/array", "bare", test_cuts);
+	g_test_add_data_func("/chrome/bad-bytes/object", NULL, test_bad_bytes);
+	g_test_add_data_func("/chrome/bad-bytes/array", "bare", test_bad_bytes);
+	return g_test_run();
+}
