@@ -267,7 +267,7 @@ Host / Process 1 | Thread 2 (sched:sched_switch) | sched:sched_switch 20+0'
 	cp "$SMALL" in.jsonl
 	echo '{"type":"task","id":4,"kernel":"k","launch_ns":-7,"terminate_ns":-1}' >>in.jsonl
 	xtop convert --json in.jsonl
-	for table in task span device cache counter; do
+	for table in task span device cache counter thread; do
 		same "$(rows "$table" . in.perfetto.json | jq -cS .)" \
 			"$(jq -cS --arg table "$table" 'select(.type == $table)' in.jsonl)"
 	done

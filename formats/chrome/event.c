@@ -71,7 +71,7 @@ bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_sha
 				       (void *)((char *)&event->is + members[lead->tag].offset));
 	}
 	event->length = (size_t)(json.at - event->text);
-	event->phase = event->is.ph.length == 1 ? event->is.ph.text[0] : '\0';
+	event->phase = *(event->is.ph.length == 1 ? event->is.ph.text : "");
 	place->at = json.at;
 	place->state = json.state;
 	return json.state == XT_JSON_FINE;

@@ -11,9 +11,11 @@ static char bracket_at(struct xt_json json)
 	char first = *json.at;
 	json.at += json.at < json.end;
 	char second = xt_json_peek(&json);
-	if (second == '{') return '[';
-if (first == '{' || xt_json_member(&json, &key)) return '{';
-return first == '[' ? '[' : '\0';
+	if (second == '{')
+		return '[';
+	if (first == '{' || xt_json_member(&json, &key))
+		return '{';
+	return first == '[' ? '[' : '\0';
 }
 
 /* Does the key appear, with a value that starts so? */
@@ -40,8 +42,8 @@ struct xt_trace_start xt_find_trace_start(struct xt_input *input, size_t reach)
 	if (xt_json_enter(&json, '[') && xt_json_peek(&json) == ']')
 		return start;
 	if (start.bracket == '[') /* Only an object has members to look past. */
-reach = XT_USUAL_REACH;
-for (size_t seen = XT_USUAL_REACH; start.bracket && seen <= reach; seen *= 2) {
+		reach = XT_USUAL_REACH;
+	for (size_t seen = XT_USUAL_REACH; start.bracket && seen <= reach; seen *= 2) {
 		xt_input_need(input, seen);
 		size_t length = MIN(input->size, seen);
 		if (holds_member(input->data, length, "\"ph\"", '"') ||
