@@ -6,12 +6,7 @@
 
 #include "base/sort_merge.h"
 
-enum {
-	DIGIT_BITS = 11,
-	DIGITS = 1 << DIGIT_BITS,
-	LEAST_RUN_BUFFER = 4096,
-	MOST_RUN_BUFFER = 128 << 10
-};
+enum { MOST_DIGIT_BITS = 12, LEAST_RUN_BUFFER = 4096, MOST_RUN_BUFFER = 128 << 10 };
 
 struct entry {
 	int64_t key;
@@ -59,25 +54,26 @@ static struct xt_record record_of(const struct xt_sorter *sorter, const struct e
 				  entry->size};
 }
 
-static inline size_t digit_of(int64_t key, int64_t least, unsigned shift)
+static inline size_t digit_of(int64_t key, int64_t least, unsigned shift, size_t digits)
 {
-	return (((uint64_t)key - (uint64_t)least) >> shift) % DIGITS;
+	return (((uint64_t)key - (uint64_t)least) >> shift) & (digits - 1);
 }
 
-static void sort_by_digit(struct xt_sorter *sorter, int64_t least, unsigned shift)
+static void sort_by_digit(struct xt_sorter *sorter, int64_t least, unsigned shift, size_t digits)
 {
 	struct entry *from = sorter->entries, *to = sorter->scratch;
 	size_t count = sorter->count;
-	uint32_t place[DIGITS] = {0};
+	uint32_t place[1 << MOST_DIGIT_BITS];
+	memset(place, 0, digits * sizeof *place);
 	for (size_t at = 0; at < count; at++)
-		place[digit_of(from[at].key, least, shift)]++;
-	for (uint32_t digit = 0, before = 0; digit < DIGITS; digit++) {
+		place[digit_of(from[at].key, least, shift, digits)]++;
+	for (uint32_t digit = 0, before = 0; digit < digits; digit++) {
 		uint32_t here = place[digit];
 		place[digit] = before;
 		before += here;
 	}
 	for (size_t at = 0; at < count; at++)
-		to[place[digit_of(from[at].key, least, shift)]++] = from[at];
+		to[place[digit_of(from[at].key, least, shift, digits)]++] = from[at];
 	sorter->entries = to;
 	sorter->scratch = from;
 }
@@ -96,9 +92,12 @@ static void sort_by_key(struct xt_sorter *sorter)
 		return;
 	if (!sorter->scratch)
 		sorter->scratch = g_new(struct entry, sorter->capacity);
-	uint64_t range = (uint64_t)greatest - (uint64_t)least;
-	for (unsigned shift = 0; shift < 64 && range >> shift; shift += DIGIT_BITS)
-		sort_by_digit(sorter, least, shift);
+	/* As few passes as may be, and then as few digits as those need. */
+	unsigned bits = 64 - (unsigned)__builtin_clzll((uint64_t)greatest - (uint64_t)least);
+	unsigned passes = (bits + MOST_DIGIT_BITS - 1) / MOST_DIGIT_BITS;
+	unsigned digit_bits = (bits + passes - 1) / passes;
+	for (unsigned shift = 0; shift < bits; shift += digit_bits)
+		sort_by_digit(sorter, least, shift, (size_t)1 << digit_bits);
 }
 
 static int compare_entries(const void *a, const void *b, void *context)
@@ -151,18 +150,38 @@ static void make_room(struct xt_sorter *sorter, size_t size)
 	}
 }
 
+static inline bool is_full(const struct xt_sorter *sorter, size_t size)
+{
+	return sorter->count * 2 * sizeof(struct entry) + sorter->bytes_used + size >=
+	       sorter->budget;
+}
+
+static inline void append(struct xt_sorter *sorter, int64_t key, const void *bytes, size_t size)
+{
+	size_t offset = sorter->bytes_used;
+	sorter->entries[sorter->count++] = (struct entry){key, (uint32_t)offset, (uint32_t)size};
+	sorter->bytes_used += size;
+	if (size)
+		memcpy(sorter->bytes + offset, bytes, size);
+}
+
+/* Out of line, so that the usual case saves no registers. */
+G_GNUC_NO_INLINE static void add_slowly(struct xt_sorter *sorter, int64_t key, const void *bytes,
+					size_t size)
+{
+	if (sorter->count && is_full(sorter, size))
+		spill_run(sorter);
+	make_room(sorter, size);
+	append(sorter, key, bytes, size);
+}
+
 void xt_sorter_add(struct xt_sorter *sorter, int64_t key, const void *bytes, size_t size)
 {
-	size_t held = sorter->count * 2 * sizeof(struct entry) + sorter->bytes_used;
-	if (sorter->count && held + size >= sorter->budget)
-		spill_run(sorter);
-	if (sorter->count == sorter->capacity || sorter->bytes_used + size > sorter->bytes_capacity)
-		make_room(sorter, size);
-	sorter->entries[sorter->count++] =
-		(struct entry){key, (uint32_t)sorter->bytes_used, (uint32_t)size};
-	if (size)
-		memcpy(sorter->bytes + sorter->bytes_used, bytes, size);
-	sorter->bytes_used += size;
+	if (is_full(sorter, size) || sorter->count == sorter->capacity ||
+	    sorter->bytes_used + size > sorter->bytes_capacity)
+		add_slowly(sorter, key, bytes, size);
+	else
+		append(sorter, key, bytes, size);
 }
 
 static void free_memory(struct xt_sorter *sorter)
@@ -214,21 +233,26 @@ static void start_reading(struct xt_sorter *sorter)
 		merge_into_fewer_runs(sorter, at_once);
 }
 
-const struct xt_record *xt_sorter_next(struct xt_sorter *sorter)
+G_GNUC_NO_INLINE static const struct xt_record *next_without_merge(struct xt_sorter *sorter)
 {
 	if (!sorter->reading)
 		start_reading(sorter);
 	if (xt_failed(sorter->err))
 		return NULL;
 	if (sorter->spill) {
-		if (!sorter->merge)
-			sorter->merge = merge_runs(sorter, 0, sorter->runs->len);
+		sorter->merge = merge_runs(sorter, 0, sorter->runs->len);
 		return xt_merge_next(sorter->merge);
 	}
 	if (sorter->next == sorter->count)
 		return NULL;
 	sorter->current = record_of(sorter, &sorter->entries[sorter->next++]);
 	return &sorter->current;
+}
+
+const struct xt_record *xt_sorter_next(struct xt_sorter *sorter)
+{
+	return sorter->merge && !xt_failed(sorter->err) ? xt_merge_next(sorter->merge)
+							: next_without_merge(sorter);
 }
 
 void xt_sorter_rewind(struct xt_sorter *sorter)

@@ -57,6 +57,7 @@ struct xt_merge {
 	void *context;
 	struct cursor *cursors, **heap;
 	size_t count, live;
+	int64_t runner_up; /* The first cursor stays first while its key is less. */
 	bool started;
 };
 
@@ -76,7 +77,7 @@ static bool refill(struct xt_spill *spill, struct cursor *cursor, size_t want)
 	return whole;
 }
 
-static bool advance(struct xt_spill *spill, struct cursor *cursor)
+G_ALWAYS_INLINE static inline bool advance(struct xt_spill *spill, struct cursor *cursor)
 {
 	if (cursor->filled - cursor->at < HEAD_BYTES &&
 	    (!refill(spill, cursor, HEAD_BYTES) || cursor->filled == 0))
@@ -113,6 +114,13 @@ static void sift_down(struct xt_merge *merge, size_t at)
 	heap[at] = moving;
 }
 
+static void note_runner_up(struct xt_merge *merge)
+{
+	merge->runner_up = INT64_MAX;
+	for (size_t child = 1; child <= 2 && child < merge->live; child++)
+		merge->runner_up = MIN(merge->runner_up, merge->heap[child]->record.key);
+}
+
 struct xt_merge *xt_merge_open(struct xt_spill *spill, const struct xt_run *runs, size_t count,
 			       size_t buffer_bytes, xt_tie_break *compare, void *context)
 {
@@ -133,15 +141,21 @@ struct xt_merge *xt_merge_open(struct xt_spill *spill, const struct xt_run *runs
 	}
 	for (size_t at = merge->live / 2; at-- > 0;)
 		sift_down(merge, at);
+	note_runner_up(merge);
 	return merge;
 }
 
 const struct xt_record *xt_merge_next(struct xt_merge *merge)
 {
 	if (merge->started && merge->live) {
-		if (!advance(merge->spill, merge->heap[0]))
+		struct cursor *first = merge->heap[0];
+		if (!advance(merge->spill, first))
 			merge->heap[0] = merge->heap[--merge->live];
+		else if (first->record.key < merge->runner_up)
+			return &first->record; /* the usual case, if the input was nearly in order
+						*/
 		sift_down(merge, 0);
+		note_runner_up(merge);
 	}
 	merge->started = true;
 	return merge->live ? &merge->heap[0]->record : NULL;
