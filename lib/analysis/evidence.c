@@ -9,8 +9,12 @@
 #include "stream/spool.h"
 #include "stream/task.h"
 
+/* A task that names no dispatching thread leads to no culprit, so many are not worth the disk. */
+enum { MOST_THREADLESS_TASKS = 1000000 };
+
 struct xt_evidence {
 	struct xt_spool *events; /* NULL if there are none */
+	int64_t threadless_tasks;
 	bool has_steps, has_host_work;
 	struct xt_warnings *warnings;
 	struct xt_error *err;
@@ -28,7 +32,9 @@ struct xt_evidence *xt_evidence_open(struct xt_warnings *warnings, struct xt_err
 void xt_evidence_add(struct xt_evidence *evidence, struct xt_batch *batch)
 {
 	const struct xt_table *table = batch->table;
-	if (batch->profile > 0) {
+	for (size_t row = 0; table == &xt_task_table && row < batch->rows; row++)
+		evidence->threadless_tasks += !xt_known(xt_int(batch, XT_TASK_TID, row));
+	if (batch->profile > 0 || evidence->threadless_tasks > MOST_THREADLESS_TASKS) {
 		g_clear_pointer(&evidence->events, xt_spool_close);
 		return;
 	}

@@ -8,7 +8,8 @@
 struct xt_evidence;
 
 struct xt_evidence *xt_evidence_open(struct xt_warnings *warnings, struct xt_error *err);
-/* Once a second profile begins, all is forgotten and every question comes back empty. */
+/* At a second profile, or past a million tasks without a `tid`, all is forgotten, and every
+ * question comes back empty. */
 void xt_evidence_add(struct xt_evidence *evidence, struct xt_batch *batch);
 void xt_evidence_close(struct xt_evidence *evidence);
 

@@ -34,25 +34,28 @@ static inline void add_launch(struct xt_occupancy *occupancy, int64_t launch, ui
 
 static void add_tasks(struct xt_occupancy *occupancy, const struct xt_batch *tasks)
 {
+	g_autofree int64_t *lengths = g_new(int64_t, tasks->rows);
+	g_autofree uint32_t *indexes = g_new(uint32_t, tasks->rows);
+	for (size_t row = 0; row < tasks->rows; row++)
+		lengths[row] = xt_task_active_ns(xt_task_times(tasks, row));
+	size_t known = occupancy->threads.count;
+	if (!xt_threads_find(&occupancy->threads, tasks, lengths, indexes, occupancy->err))
+		return;
+	for (; known < occupancy->threads.count; known++) {
+		struct xt_thread_load *thread = &occupancy->threads.list[known];
+		thread->device =
+			&device_numbered(occupancy, thread->place.at[XT_LEVEL_DEVICE])->facts;
+	}
 	for (size_t row = 0; row < tasks->rows; row++) {
 		struct xt_task_times task = xt_task_times(tasks, row);
-		int64_t active_ns = xt_task_active_ns(task),
-			device = xt_int(tasks, XT_TASK_DEVICE, row);
-		if (!xt_known(active_ns)) {
-			device_numbered(occupancy, device)->tasks++;
-			continue;
-		}
-		struct xt_thread_load *thread =
-			xt_thread_of(&occupancy->threads, tasks, row, occupancy->err);
-		if (!thread)
-			return;
-		if (thread->tasks++ == 0)
-			thread->device = &device_numbered(occupancy, device)->facts;
-		thread->active_ns += active_ns;
-		uint64_t index = (uint64_t)(thread - occupancy->threads.list);
-		add_launch(occupancy, task.launch, index << WORK_BITS | xt_task_work(tasks, row),
-			   active_ns,
-			   xt_known(xt_task_host_ns(task)) ? xt_task_queue_ns(task) : XT_NULL);
+		if (xt_known(lengths[row]))
+			add_launch(occupancy, task.launch,
+				   (uint64_t)indexes[row] << WORK_BITS | xt_task_work(tasks, row),
+				   lengths[row],
+				   xt_known(xt_task_host_ns(task)) ? xt_task_queue_ns(task)
+								   : XT_NULL);
+		else
+			device_numbered(occupancy, xt_int(tasks, XT_TASK_DEVICE, row))->tasks++;
 	}
 }
 
@@ -130,6 +133,8 @@ static inline void replay(struct xt_occupancy *occupancy, const struct xt_record
 	}
 	struct xt_thread_load *thread = &occupancy->threads.list[what >> WORK_BITS];
 	struct xt_device_load *device = (struct xt_device_load *)thread->device;
+	thread->tasks++;
+	thread->active_ns += length;
 	thread->first_launch = MIN(thread->first_launch, launch);
 	xt_union_add(&thread->busy, launch, launch + (int64_t)length);
 	device->tasks++;
@@ -146,6 +151,8 @@ void xt_occupancy_end_profile(struct xt_occupancy *occupancy)
 	xt_sorter_close(occupancy->launches);
 	occupancy->launches = xt_sorter_open(occupancy->budget, occupancy->err);
 
+	if (xt_failed(occupancy->err))
+		xt_threads_clear(&occupancy->threads); /* Some may have no device or no task. */
 	xt_threads_sort(&occupancy->threads);
 	const struct xt_thread_load *threads = occupancy->threads.list;
 	for (size_t at = 0; at < occupancy->threads.count; at++)

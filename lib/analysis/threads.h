@@ -27,10 +27,10 @@ struct xt_threads {
 	size_t slot_count;
 };
 
-/* The thread of that task, added if it is new. It moves when another is added. NULL, with a
- * failure, past XT_MOST_THREADS. */
-struct xt_thread_load *xt_thread_of(struct xt_threads *threads, const struct xt_batch *tasks,
-				    size_t row, struct xt_error *err);
+/* Sets indexes[row] to the place in the list of each task's thread, adding those that are new.
+ * Skips the rows whose length is null. Fails past XT_MOST_THREADS. */
+bool xt_threads_find(struct xt_threads *threads, const struct xt_batch *tasks,
+		     const int64_t *lengths, uint32_t *indexes, struct xt_error *err);
 /* Orders the list by place, null first. No thread may be looked up after that. */
 void xt_threads_sort(struct xt_threads *threads);
 void xt_threads_clear(struct xt_threads *threads);
