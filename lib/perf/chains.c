@@ -11,6 +11,10 @@ struct site {
 	bool is_named;
 };
 
+struct step {
+	int64_t caller, frame, stack; /* all 0 until first used */
+};
+
 void xt_chains_init(struct xt_chains *chains, struct xt_builder *samples,
 		    const struct xt_symbol_paths *paths)
 {
@@ -21,6 +25,7 @@ void xt_chains_init(struct xt_chains *chains, struct xt_builder *samples,
 				     .writer = xt_stack_writer_open(samples),
 				     .sites = g_array_new(FALSE, FALSE, sizeof(struct site)),
 				     .site_frames = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+				     .recent = g_array_new(FALSE, TRUE, sizeof(struct step)),
 				     .frames = g_array_new(FALSE, FALSE, sizeof(int64_t))};
 }
 
@@ -31,6 +36,7 @@ void xt_chains_clear(struct xt_chains *chains)
 	xt_memo_clear(&chains->site_numbers);
 	g_array_unref(chains->sites);
 	g_array_unref(chains->site_frames);
+	g_array_unref(chains->recent);
 	g_array_unref(chains->frames);
 }
 
@@ -208,6 +214,22 @@ static void add_unwound(struct xt_chains *chains, struct xt_perf_process *proces
 		chains->is_cut_off |= result != XT_UNWIND_ROOT;
 }
 
+/* Samples in a row share most of their callers, and those need no look-up. */
+static int64_t write_stack(struct xt_chains *chains)
+{
+	guint depth = chains->frames->len;
+	if (chains->recent->len < depth)
+		g_array_set_size(chains->recent, depth);
+	struct step *step = (struct step *)chains->recent->data;
+	int64_t stack = chains->is_cut_off ? xt_write_cut_off(chains->writer) : XT_NULL;
+	for (; depth--; stack = step++->stack) {
+		int64_t frame = g_array_index(chains->frames, int64_t, depth);
+		if (step->caller != stack || step->frame != frame || step->stack == 0)
+			*step = (struct step){stack, frame, xt_write_stack(chains->writer, stack, frame)};
+	}
+	return stack;
+}
+
 int64_t xt_chains_stack(struct xt_chains *chains, struct xt_perf_process *process,
 			const struct xt_perf_record *sample)
 {
@@ -226,9 +248,5 @@ int64_t xt_chains_stack(struct xt_chains *chains, struct xt_perf_process *proces
 
 	chains->flaws.cut_off += chains->is_cut_off;
 	chains->flaws.unnamed += chains->has_unnamed;
-	int64_t stack = chains->is_cut_off ? xt_write_cut_off(chains->writer) : XT_NULL;
-	for (guint at = chains->frames->len; at--;)
-		stack = xt_write_stack(chains->writer, stack,
-				       g_array_index(chains->frames, int64_t, at));
-	return stack;
+	return write_stack(chains);
 }

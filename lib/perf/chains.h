@@ -19,6 +19,7 @@ struct xt_chains {
 	/* Each address is named once: a memo leads to its site, and that to its frames' ids. */
 	struct xt_memo site_numbers;
 	GArray *sites, *site_frames;
+	GArray *recent; /* for each depth, the stack that was last made there */
 
 	/* The stack being made, innermost frame first. */
 	GArray *frames;

@@ -7,6 +7,8 @@
 enum { MOST_OPERATIONS = 160, DEEPEST_EXPRESSION = 8, MOST_KEPT_RULES = 1 << 16 };
 /* Operations of our own. One of them ends each expression, and says what its result is for. */
 enum { SET_FRAME_ADDRESS = 0x100, SET_REGISTER, LOAD_REGISTER };
+/* And one is a whole expression, by far the commonest: a load from beside the frame's address. */
+enum { LOAD_SAVED = 0x200 };
 
 static const struct xt_machine machines[] = {
 	{"x86_64",
@@ -62,6 +64,10 @@ static void append(struct rules *rules, const Dwarf_Op *ops, size_t count, struc
 	if (rules->count + count >= MOST_OPERATIONS) {
 		rules->result = XT_UNWIND_STUCK;
 		return;
+	}
+	if (count == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst) {
+		last = (struct operation){LOAD_SAVED, last.reg, ops[1].number};
+		count = 0;
 	}
 	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
 		if (last.code == LOAD_REGISTER &&
@@ -139,6 +145,13 @@ static bool load(const struct xt_unwind *unwind, uint64_t address, uint64_t *val
 	return true;
 }
 
+/* False if the return address lies beyond the copy. Below it, an epilogue has already put the
+ * register back. */
+static bool restore(const struct rules *rules, const struct xt_unwind *unwind, uint64_t address, unsigned reg, uint64_t *caller)
+{
+	return load(unwind, address, &caller[reg]) || reg != rules->return_register || address < unwind->stack_address;
+}
+
 /* What compilers, linkers and hand-written assembly use in call frame information. */
 static bool combine(uint32_t code, uint64_t *left, uint64_t right)
 {
@@ -173,6 +186,11 @@ static enum xt_unwind_result run(const struct rules *rules, const struct xt_unwi
 	uint64_t *frame_address = &caller[unwind->machine->stack_pointer];
 	for (const struct operation *op = rules->program; op < rules->program + rules->count;
 	     op++) {
+		if (op->code == LOAD_SAVED) {
+			if (!restore(rules, unwind, *frame_address + op->number, op->reg, caller))
+				return XT_UNWIND_SHORT;
+			continue;
+		}
 		if (top == values + DEEPEST_EXPRESSION || op->reg >= XT_MOST_REGISTERS)
 			return XT_UNWIND_STUCK;
 		switch (op->code) {
@@ -198,9 +216,7 @@ static enum xt_unwind_result run(const struct rules *rules, const struct xt_unwi
 			top = values;
 			break;
 		case LOAD_REGISTER:
-			/* Below the copy, an epilogue has already put the register back. */
-			if (!load(unwind, *top, &caller[op->reg]) &&
-			    op->reg == rules->return_register && *top >= unwind->stack_address)
+			if (!restore(rules, unwind, *top, op->reg, caller))
 				return XT_UNWIND_SHORT;
 			top = values;
 			break;

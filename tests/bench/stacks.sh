@@ -14,7 +14,7 @@ fi
 
 # The subject is a real program with debug information: a copy of xtop, which a later build
 # leaves alone. It works for ten seconds of CPU time in user code, sampled at 10 kHz.
-made stacks-trace.json gen-trace 40
+made stacks-trace.json gen-trace 40 2>/dev/null
 subject=$DATA/stacks-subject
 if [[ ! -e stacks.data ]]; then
 	mkdir -p "$subject"
@@ -37,9 +37,9 @@ target "CPU against hotspot-perfparser's" "$cpu / $hotspot_cpu" 0.5
 target 'peak MB' "$peak" 200
 
 # perf counts an inlined function's samples for the function that holds it. Code without a symbol
-# is told by its address, and a stub by rules of each tool's own, so those count as one.
+# is told by its address, and perf counts some stubs for _init, so all those count as one.
 totals() {
-	awk -F '\t' '{ samples[$2 ~ /0x|@plt|unknown/ ? "unnamed" : $2] += $1 }
+	awk -F '\t' '{ samples[$2 ~ /0x|@plt|unknown|^_init$/ ? "unnamed" : $2] += $1 }
 		END { for (name in samples) print samples[name], name }' | sort -k 1,1nr -k 2
 }
 perf report -i stacks.data --stdio --no-children --no-inline -g none -F sample,sym -t $'\t' 2>/dev/null |
