@@ -111,6 +111,19 @@ static const char *clock_name(const struct xt_perf_event *event)
 										      : "perf";
 }
 
+/* A mistyped path would otherwise pass for a missing binary. */
+static bool paths_exist(const struct xt_symbol_paths *paths, struct xt_error *err)
+{
+	const char *const options[][2] = {{"--sysroot", paths->sysroot},
+					  {"--app-path", paths->app_path},
+					  {"--kallsyms", paths->kallsyms}};
+	for (size_t at = 0; at < G_N_ELEMENTS(options); at++)
+		if (options[at][1] && access(options[at][1], R_OK) != 0)
+			return xt_fail_errno(err, "cannot use %s '%s'", options[at][0],
+					     options[at][1]);
+	return true;
+}
+
 static void read_recording(struct xt_source *source)
 {
 	struct xt_input *input = source->input;

@@ -225,7 +225,8 @@ static int64_t write_stack(struct xt_chains *chains)
 	for (; depth--; stack = step++->stack) {
 		int64_t frame = g_array_index(chains->frames, int64_t, depth);
 		if (step->caller != stack || step->frame != frame || step->stack == 0)
-			*step = (struct step){stack, frame, xt_write_stack(chains->writer, stack, frame)};
+			*step = (struct step){stack, frame,
+					      xt_write_stack(chains->writer, stack, frame)};
 	}
 	return stack;
 }

@@ -147,9 +147,11 @@ static bool load(const struct xt_unwind *unwind, uint64_t address, uint64_t *val
 
 /* False if the return address lies beyond the copy. Below it, an epilogue has already put the
  * register back. */
-static bool restore(const struct rules *rules, const struct xt_unwind *unwind, uint64_t address, unsigned reg, uint64_t *caller)
+static bool restore(const struct rules *rules, const struct xt_unwind *unwind, uint64_t address,
+		    unsigned reg, uint64_t *caller)
 {
-	return load(unwind, address, &caller[reg]) || reg != rules->return_register || address < unwind->stack_address;
+	return load(unwind, address, &caller[reg]) || reg != rules->return_register ||
+	       address < unwind->stack_address;
 }
 
 /* What compilers, linkers and hand-written assembly use in call frame information. */
