@@ -127,7 +127,7 @@ perf_record() {
 	names in.data >ours
 	same "$(wc -l <ours)" "$(perf script -i in.data -F tid -G | wc -l)"
 	same "$(grep -c ';worker;middle;leaf;churn$' ours)" \
-		"$(perf script -i in.data -F ip,sym | awk -v RS= '$2 $4 $6 $8 == "churnleafmiddleworker"' ORS='\n\n' | grep -cw churn)"
+		"$(perf script -i in.data -F ip,sym | awk -v RS= '$2 $5 $7 $9 == "churnleafmiddleworker" { n++ } END { print n }')"
 	grep -q '^_start;.*;main;family;worker;middle;leaf;churn$' ours
 	lacks "$(warned in.data)" binary
 }

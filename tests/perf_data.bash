@@ -6,14 +6,17 @@
 unset DEBUGINFOD_URLS
 export BASE=0x70000000 USER_CODE=-512 KERNEL_CODE=-128
 
-# numbers BYTES VALUE...
-numbers() {
-	printf '%016x\n' "${@:2}" | sed -E 's/(..)(..)(..)(..)(..)(..)(..)(..)/\8\7\6\5\4\3\2\1/' |
-		cut -c "1-$((2 * $1))" | sed 's/../\\x&/g' | tr -d '\n'
+# Little-endian, of 64 bits each.
+words() {
+	local n
+	for n; do
+		printf '\\x%02x' $((n & 255)) $((n >> 8 & 255)) $((n >> 16 & 255)) $((n >> 24 & 255)) \
+			$((n >> 32 & 255)) $((n >> 40 & 255)) $((n >> 48 & 255)) $((n >> 56 & 255))
+	done
 }
 
-words() {
-	numbers 8 "$@"
+half_word() {
+	printf '%.16s' "$(words "$1")"
 }
 
 # Ended and padded with zeros.
@@ -38,7 +41,7 @@ begin() {
 	name=$(text "$1")
 	printf 'PERFILE2%b' "$(words 16)"
 	record 64 0 "$(words $((96 << 32 | 1)) 0 1000 $type 0 $((1 << 18)) 0 0 0 0 "${2:-0}" 0)"
-	record 80 0 "$(words 6)$(numbers 4 $((${#name} / 4)))$name"
+	record 80 0 "$(words 6)$(half_word $((${#name} / 4)))$name"
 }
 
 build_id() {
@@ -50,7 +53,7 @@ map() {
 	local id misc=2
 	id=$(words 0 0 0)
 	if (($# > 2)); then
-		id=$(numbers 4 20)$(build_id "$3" | sed 's/../\\x&/g') misc=$((2 | 1 << 14))
+		id=$(half_word 20)$(build_id "$3" | sed 's/../\\x&/g') misc=$((2 | 1 << 14))
 	fi
 	timed "$1" 10 $misc "$(words $((4242 << 32 | 4242)) $((BASE)) $((1 << 24)) 0)$id$(words 5)$(text "$2")"
 }
@@ -78,6 +81,7 @@ copied() {
 # chains JQ-FILTER INPUT...: for each sample, the filter of its frames, outermost first.
 chains() {
 	xtop-read -q "${@:2}" >chains.xts || return
+	local table
 	for table in frame stack sample; do
 		xtop-jsonl $table <chains.xts >$table.jsonl 2>/dev/null || return
 	done

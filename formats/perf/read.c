@@ -138,6 +138,8 @@ static void read_recording(struct xt_source *source)
 			input->name);
 		return;
 	}
+	if (source->symbol_paths && !paths_exist(source->symbol_paths, source->err))
+		return;
 	struct xt_perf_session *session = xt_perf_open(
 		xt_source_rows(source, &xt_sample_table), xt_source_rows(source, &xt_thread_table),
 		source->symbol_paths, xt_memory_budget() / 4, source->err);
