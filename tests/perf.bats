@@ -140,3 +140,13 @@ perf_record() {
 			'["sched:sched_process_exec",1,"/bin/true",true]'
 	done
 }
+
+@test "the parts of a recording made with --threads are read as one" {
+	build_busy busy
+	perf_record -e cpu-clock:u --threads -z ./busy family 30
+	names in.data/data >ours
+	same "$(wc -l <ours)" "$(perf script -i in.data -F tid | wc -l)"
+	same "$(grep -c ^leaf ours)" "$(perf script -i in.data -F ip,sym | grep -cw leaf)"
+	mv in.data/data alone.data
+	holds "$(warned alone.data)" missing_parts
+}

@@ -93,12 +93,6 @@ void xt_perf_read_feature(struct xt_source *source, struct xt_perf_session *sess
 	case XT_PERF_CLOCK_DATA:
 		read_clock(source, data);
 		break;
-	case XT_PERF_DIR_FORMAT:
-		xt_fail(source->err,
-			"cannot read '%s': it is one part of a recording made with --threads; join "
-			"them with 'perf inject -i DIRECTORY -o FILE'",
-			source->input->name);
-		break;
 	default:
 		break;
 	}

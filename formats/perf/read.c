@@ -73,6 +73,24 @@ static bool read_features(struct xt_source *source, struct xt_perf_session *sess
 	return all_there;
 }
 
+/* With --threads the records lie beside `data`, in data.0, data.1 and so on: one long round. */
+static void read_parts(struct xt_source *source, struct xt_perf_session *session, const char *path)
+{
+	for (unsigned number = 0; !xt_failed(source->err); number++) {
+		g_autofree char *name = g_strdup_printf("%s.%u", path, number);
+		if (access(name, F_OK) != 0) {
+			xt_warn(&source->warnings, "missing_parts", number == 0,
+				"the samples of 'perf record --threads' are in data.0 and its "
+				"like, which must lie beside this file");
+			return;
+		}
+		struct xt_input *part = xt_input_open(name, source->err);
+		if (part)
+			xt_perf_read_records(source, session, part, UINT64_MAX);
+		xt_input_close(part);
+	}
+}
+
 /* The build ids lie at the end, and are needed from the start: hence a file that can seek. */
 static void read_file(struct xt_source *source, struct xt_perf_session *session,
 		      const struct file_header *header)
@@ -91,6 +109,8 @@ static void read_file(struct xt_source *source, struct xt_perf_session *session,
 		xt_perf_read_records(source, session, file,
 				     is_finished ? header->data.offset + header->data.size
 						 : UINT64_MAX);
+		if (header->features >> XT_PERF_DIR_FORMAT & 1)
+			read_parts(source, session, path);
 		if (is_finished && !has_features)
 			xt_warn(&source->warnings, "no_build_ids", 1,
 				"the end of the recording, with its build ids and event names, is "
