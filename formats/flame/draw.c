@@ -9,8 +9,11 @@ static const char script[] = {
 };
 
 /* In pixels. The script learns those that it needs from the root's attributes. */
-enum { WIDTH = 1200, MARGIN = 16, HEAD = 64, ROW = 19, PADDING = 4 };
+enum { WIDTH = 1200, MARGIN = 16, HEAD = 68, ROW = 19, PADDING = 4 };
 static const double letter_width = 6.65, narrowest = 0.4;
+/* A thin tower would make the picture mostly empty. Under SPIKE it adds no rows, and under TOWER
+ * only so many; the rest runs off the edge until a zoom widens it. */
+enum { SPIKE = 4, TOWER = 36, TOWER_ROWS = 40 };
 
 enum { MOST_FRAMES = 25000, LONGEST_NAME = 1000, MOST_LEVELS = XT_DEEPEST_STACK + 5 };
 
@@ -48,8 +51,9 @@ static void draw_frame(struct canvas *canvas, const char *name, const struct xt_
 	canvas->next_x[level] += share;
 	double left = MARGIN + x * (WIDTH - 2 * MARGIN), width = share * (WIDTH - 2 * MARGIN);
 	int top = canvas->scale.flame->reversed ? (int)level * ROW : -((int)level + 1) * ROW;
-	if (width >= narrowest)
-		canvas->visible_rows = MAX(canvas->visible_rows, level + 1);
+	if (width >= SPIKE)
+		canvas->visible_rows = MAX(canvas->visible_rows,
+					   width < TOWER ? MIN(level + 1, TOWER_ROWS) : level + 1);
 
 	GString *out = canvas->frames;
 	g_string_append_printf(out, "<g class=\"frame%s\" data-place=\"%zu %.9f %.9f\"%s><title>",
@@ -145,10 +149,11 @@ static void assemble(GString *out, struct canvas *canvas, const struct xt_tree_n
 	g_string_append_printf(
 		out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"xtop-flame\" width=\"%d\" "
-		"height=\"%d\" viewBox=\"0 0 %d %d\" data-layout=\"%d %d %d %d %.2f %.2f %d\">\n"
+		"height=\"%d\" viewBox=\"0 0 %d %d\" data-layout=\"%d %d %d %d %.2f %.2f %d %d %d "
+		"%d\">\n"
 		"<title>",
 		WIDTH, bottom + MARGIN, WIDTH, bottom + MARGIN, MARGIN, HEAD, ROW, PADDING,
-		letter_width, narrowest, hangs);
+		letter_width, narrowest, SPIKE, TOWER, TOWER_ROWS, hangs);
 	append_name(out, canvas->scale.flame->title, LONGEST_NAME);
 	g_string_append_printf(out,
 			       "</title>\n<style><![CDATA[\n%s]]></style>\n"

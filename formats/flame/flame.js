@@ -5,8 +5,8 @@
 	const svg = document.currentScript.closest("svg");
 	const standsAlone = svg === document.documentElement;
 	const numbers = text => text.split(" ").map(Number);
-	const [margin, headHeight, rowHeight, padding, letterWidth, narrowest, hangs] =
-		numbers(svg.dataset.layout);
+	const [margin, headHeight, rowHeight, padding, letterWidth, narrowest,
+		spike, tower, towerRows, hangs] = numbers(svg.dataset.layout);
 	const head = svg.querySelector(".head"), rows = svg.querySelector(".frames");
 	const controlsWidth = 460;
 
@@ -70,12 +70,14 @@
 		for (const frame of frames) {
 			const isAncestor = frame.index < focus.index && frame.end >= focus.end;
 			const isInside = frame.index >= focus.index && frame.index < focus.end;
+			const room = frame.share * scale;
 			frame.element.classList.toggle("ancestor", isAncestor);
 			if (isAncestor) {
 				place(frame, margin, full);
-			} else if (isInside && frame.share * scale >= narrowest) {
-				place(frame, margin + (frame.x - focus.x) * scale, frame.share * scale);
-				levels = Math.max(levels, frame.level + 1);
+			} else if (isInside && room >= narrowest) {
+				place(frame, margin + (frame.x - focus.x) * scale, room);
+				const most = room < spike ? 0 : room < tower ? towerRows : Infinity;
+				levels = Math.max(levels, Math.min(frame.level + 1, most));
 			} else {
 				frame.element.setAttribute("display", "none");
 			}
@@ -85,11 +87,10 @@
 
 	// It never shrinks, so that a zoom leaves the rows where they were.
 	function layOut() {
-		width = Math.max(640, Math.floor(standsAlone ? innerWidth : svg.getBoundingClientRect().width));
+		width = Math.max(320, Math.floor(svg.getBoundingClientRect().width));
 		const growth = Math.max(0, headHeight + placeFrames() * rowHeight + margin - height);
 		height += growth;
-		setAttributes(svg, { width: "100%", height, viewBox: `0 0 ${width} ${height}`,
-			preserveAspectRatio: "xMinYMin" });
+		svg.setAttribute("height", height);
 		rows.setAttribute("transform", `translate(0 ${hangs ? headHeight : height - margin})`);
 		svg.querySelector(".keys").setAttribute("transform", `translate(${width - margin})`);
 		dock.setAttribute("x", width - margin - controlsWidth);
@@ -177,5 +178,6 @@
 	else
 		svg.querySelector("title").remove();
 	svg.setAttribute("width", "100%");
+	svg.removeAttribute("viewBox");
 	layOut();
 })();

@@ -7,8 +7,8 @@ enum {
 	WHITE = 0xffffff,
 	PROGRAM = 0xf5895c,
 	PROGRAM_VARIED = 0xfaa66e,
-	LIBRARY = 0xf6c453,
-	LIBRARY_VARIED = 0xf3d672,
+	LIBRARY = 0xf7b84f,
+	LIBRARY_VARIED = 0xe4e274,
 	KERNEL = 0x6fc2b4,
 	KERNEL_VARIED = 0x93d3b9,
 	WAITING = 0x7eaef0,
@@ -76,6 +76,11 @@ static bool is_kernel(const char *module)
 	       g_str_has_prefix(module, "vmlinux");
 }
 
+static double shade_of(const char *name)
+{
+	return (double)(g_str_hash(name) * 2654435761U >> 24) / 255;
+}
+
 unsigned xt_flame_colour(const struct xt_flame_scale *scale, const struct xt_tree_node *node)
 {
 	const struct xt_spot *spot = node->spot;
@@ -84,8 +89,8 @@ unsigned xt_flame_colour(const struct xt_flame_scale *scale, const struct xt_tre
 	if (!spot || !spot->is_code || (spot->label[0] == '[' && !spot->module))
 		return NAMELESS;
 	/* A name has the same shade in every graph, and seldom its neighbour's. */
-	double shade = (double)(g_str_hash(spot->label) * 2654435761U >> 24) / 255;
-	const char *module = spot->module ? xt_module_name(spot->module) : "";
+	const char *module = spot->first_module ? xt_module_name(spot->first_module) : "";
+	double shade = (shade_of(spot->label) + shade_of(module)) / 2;
 	unsigned colour = blend(PROGRAM, PROGRAM_VARIED, shade);
 	if (is_kernel(module))
 		colour = blend(KERNEL, KERNEL_VARIED, shade);

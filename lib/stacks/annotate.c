@@ -28,8 +28,10 @@ enum { BAR_CELLS = 10 };
 /* The heavy part is the row's own cost, and the light part its callees'. */
 static void draw_bar(GString *bar, double self, double total)
 {
-	for (int cell = 0; cell < total * BAR_CELLS; cell++)
-		g_string_append(bar, cell < self * BAR_CELLS ? "█" : "░");
+	for (int cell = 0; cell + 0.5 <= total * BAR_CELLS; cell++)
+		g_string_append(bar, cell + 0.5 <= self * BAR_CELLS ? "█" : "░");
+	if (total > 0 && !bar->len)
+		g_string_append(bar, "▏");
 }
 
 static void describe_place(GString *place, const struct xt_annotated *row)

@@ -12,7 +12,6 @@ struct entry {
 	struct key key;
 	struct xt_spot spot;
 	uint32_t number;
-	bool several_modules;
 };
 
 struct xt_spots {
@@ -97,10 +96,10 @@ static struct entry *entry_for_frame(struct xt_spots *spots, const struct xt_nam
 	if (!entry->spot.label)
 		entry->spot.label = label_code(spots, &spot);
 	entry->spot.inlined &= spot.inlined;
-	if (spot.module) {
-		entry->several_modules |= entry->spot.module && entry->spot.module != spot.module;
-		entry->spot.module = entry->several_modules ? NULL : spot.module;
-	}
+	if (!entry->spot.first_module)
+		entry->spot.first_module = entry->spot.module = spot.module;
+	else if (spot.module && spot.module != entry->spot.first_module)
+		entry->spot.module = NULL;
 	return entry;
 }
 

@@ -7,6 +7,7 @@ struct xt_spot {
 	const char *label; /* for people; never NULL */
 	/* What does not apply, or differs among the frames, is unknown. */
 	const char *symbol, *module, *file;
+	const char *first_module; /* of the first frame that has one */
 	int64_t line;
 	bool inlined; /* in every frame */
 	const char *thread_name;
