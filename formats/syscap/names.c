@@ -1,10 +1,10 @@
 #include "syscap/names.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/decompress.h"
 #include "base/io.h"
-#include "base/spill.h"
 #include "symbols/frame.h"
 
 enum { PATH_BYTES = 256, LARGEST_FILE = 256 << 20 };
@@ -39,11 +39,9 @@ void xt_syscap_names_clear(struct xt_syscap_names *names)
 static void append_to(struct xt_syscap_names *names, int *fd, const void *bytes, size_t size)
 {
 	if (*fd < 0)
-		*fd = xt_spill_fd(names->err);
-	if (*fd >= 0 && !xt_write_all(*fd, bytes, size))
-		xt_fail_errno(names->err,
-			      "cannot write to '%s' (set TMPDIR to a directory with room)",
-			      g_get_tmp_dir());
+		*fd = memfd_create("syscap", MFD_CLOEXEC);
+	if (*fd < 0 || (lseek(*fd, 0, SEEK_CUR) < LARGEST_FILE && !xt_write_all(*fd, bytes, size)))
+		xt_fail_errno(names->err, "cannot unpack a file of the capture");
 }
 
 static bool is_file(const char *path, const char *name)

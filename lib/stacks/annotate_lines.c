@@ -56,15 +56,17 @@ void xt_annotate_lines(struct xt_annotation *annotation)
 	struct source source = {0};
 	const GPtrArray *places = annotation->lines;
 	for (guint at = 0; at < places->len; at++) {
-		const struct xt_place *place = places->pdata[at],
-				      *next = at + 1 < places->len ? places->pdata[at + 1] : NULL;
+		const struct xt_place *place = places->pdata[at];
 		if (g_strcmp0(place->path, source.path) != 0) {
 			g_strfreev(source.lines);
 			source = open_source(annotation, place->path);
 		}
 		int64_t line = CLAMP(place->number, 0, G_MAXINT), last = line + CONTEXT_LINES;
-		if (next && g_strcmp0(next->path, place->path) == 0)
-			last = MIN(last, next->number - 1);
+		if (at + 1 < places->len) {
+			const struct xt_place *next = places->pdata[at + 1];
+			if (g_strcmp0(next->path, place->path) == 0)
+				last = MIN(last, next->number - 1);
+		}
 		put_context(annotation, &source, line - CONTEXT_LINES, line - 1);
 		put_line(annotation, &source, place);
 		put_context(annotation, &source, line + 1, last);

@@ -10,11 +10,20 @@ static char *trim(char *line)
 	return g_strchomp(line + (strncmp(line, mark, strlen(mark)) ? 0 : strlen(mark)));
 }
 
+/* Else what follows a zero byte would be lost in silence. */
+static void show_zeros(char *text, size_t length)
+{
+	for (size_t at = strlen(text); at < length; at += strlen(text + at))
+		text[at] = '?';
+}
+
 char **xt_first_lines(const struct xt_input *input)
 {
 	size_t size = MIN(input->size, HEAD_BYTES);
 	size += strcspn(input->data + size, "\r\n");
-	g_autofree char *head = g_strndup(input->data, memchr(input->data, 0, size) ? 0 : size);
+	g_autofree char *head = g_memdup2(input->data, size + 1);
+	head[size] = '\0';
+	show_zeros(head, size);
 	char **lines = g_strsplit_set(head, "\r\n", -1);
 	guint count = g_strv_length(lines);
 	if (count && size == input->size && !input->ended)
@@ -36,8 +45,7 @@ char *xt_lines_next(struct xt_lines *lines)
 		return NULL;
 	lines->number++;
 	lines->unterminated = input->offset - begin == length;
-	for (char *zero; (zero = memchr(line, 0, length));)
-		*zero = '?'; /* Else what follows it would be lost in silence. */
+	show_zeros(line, length);
 	return trim(line);
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 #include "stream/source.h"
 
-/* For a recognizer: copies of the first whole lines, trimmed as by xt_lines_next. There are
- * none if the input holds a zero byte there. Free with g_strfreev. */
+/* For a recognizer: copies of the first whole lines, trimmed as by xt_lines_next.
+ * Free with g_strfreev. */
 char **xt_first_lines(const struct xt_input *input);
 
 /* Starts as {source}. */
