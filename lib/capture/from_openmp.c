@@ -1,10 +1,8 @@
 /* The OpenMP tool's events. Each unbroken piece of a share, or of an explicit task, is a task.
  * A first piece is dispatched by its region's fork or its task's creation, and a later one as it
  * resumes. The last piece of a share is complete when its region joins. */
-#include <inttypes.h>
-
+#include "capture/construct.h"
 #include "capture/process.h"
-#include "symbols/symbols.h"
 
 enum { LARGEST_TEAM = 1 << 16, MOST_OPEN_REGIONS = 1 << 14 };
 
@@ -20,22 +18,6 @@ static const char *const share_args[] = {"{\"construct\":\"parallel\"}",
 static const char *const task_args[] = {"{\"construct\":\"task\"}",
 					"{\"construct\":\"task\",\"resumed\":true}"};
 
-/* `solve (grid.c:41)`; without lines, `solve (libgrid.so+0x2f10)`; else just the last part. */
-static char *name_code(struct xt_symbols *symbols, const char *path, uint64_t address)
-{
-	struct xt_binary *binary = xt_symbols_binary(symbols, path, NULL);
-	struct xt_frame frames[XT_MOST_INLINED] = {0};
-	int64_t offset = xt_binary_offset(binary, (int64_t)(address - 1)); /* within the call */
-	if (xt_known(offset))
-		xt_binary_frames(binary, offset, frames);
-	bool has_line = frames->file && frames->line;
-	g_autofree char *file = g_path_get_basename(has_line ? frames->file : path);
-	g_autofree char *place = has_line ? g_strdup_printf("%s:%d", file, frames->line)
-					  : g_strdup_printf("%s+0x%" PRIx64, file, address);
-	return frames->symbol ? g_strdup_printf("%s (%s)", frames->symbol, place)
-			      : g_steal_pointer(&place);
-}
-
 static void take_code(struct xt_process *process, const struct xt_delivery *event)
 {
 	struct xt_receiver *receiver = process->receiver;
@@ -44,9 +26,9 @@ static void take_code(struct xt_process *process, const struct xt_delivery *even
 		return;
 	if (!receiver->symbols)
 		receiver->symbols = xt_symbols_open(NULL);
-	g_hash_table_insert(
-		process->code_names, key,
-		name_code(receiver->symbols, event->text, event->head.key - event->omp_code.bias));
+	int64_t address = (int64_t)((event->head.key - event->omp_code.bias) & INT64_MAX);
+	g_hash_table_insert(process->code_names, key,
+			    xt_name_construct(receiver->symbols, event->text, address));
 }
 
 static struct xt_open_task *open_task(struct xt_process *process, const struct xt_delivery *event,
