@@ -113,10 +113,9 @@ tasks() {
 @test "the JSON has every value of the worked example" {
 	needs_shared
 	xtop map --json "$SHARED/examples/tiny.jsonl" >map.json
-	run -0 jq --slurpfile got map.json \
+	jq -e --slurpfile got map.json \
 		'[paths(scalars) as $path | getpath($path) == ($got[0] | getpath($path))] | all and length > 50' \
 		"$SHARED/examples/tiny.map.json"
-	same "$output" true
 }
 
 @test "the breakdown equals that of Holistic Trace Analysis" {
@@ -260,7 +259,7 @@ tasks() {
 
 @test "names stay text" {
 	printf '%s\n' '{"type":"device","id":0,"name":"a\u001b[2Jb\nc"}' '{"type":"task","device":0,"launch_ns":0,"terminate_ns":1}' >in.jsonl
-	holds "$(xtop map in.jsonl)" 'a\x1b[2Jb\'
+	holds "$(xtop map in.jsonl)" 'a\x1b[2Jb\x0ac, 1 task'
 	same "$(figure '.hardware[].name' in.jsonl)" '"a\u001b[2Jb\nc"'
 }
 

@@ -12,8 +12,7 @@ enum { DELAY_NS = 50000, DELAY_PERCENT = 15 };
 void xt_occupancy_init(struct xt_occupancy *occupancy, size_t budget, struct xt_error *err)
 {
 	*occupancy = (struct xt_occupancy){xt_devices_open(sizeof(struct xt_device_load), err),
-					   .launches = xt_sorter_open(budget, err),
-					   .budget = budget, .err = err};
+					   .launches = xt_sorter_open(budget, err), .err = err};
 }
 
 static struct xt_device_load *device_numbered(struct xt_occupancy *occupancy, int64_t id)
@@ -148,8 +147,7 @@ void xt_occupancy_end_profile(struct xt_occupancy *occupancy)
 {
 	for (const struct xt_record *record; (record = xt_sorter_next(occupancy->launches));)
 		replay(occupancy, record);
-	xt_sorter_close(occupancy->launches);
-	occupancy->launches = xt_sorter_open(occupancy->budget, occupancy->err);
+	xt_sorter_reset(occupancy->launches);
 
 	if (xt_failed(occupancy->err))
 		xt_threads_clear(&occupancy->threads); /* Some may have no device or no task. */

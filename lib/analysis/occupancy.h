@@ -29,7 +29,6 @@ struct xt_occupancy {
 
 	/* The rest is private. */
 	struct xt_sorter *launches;
-	size_t budget;
 	struct xt_error *err;
 };
 

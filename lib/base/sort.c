@@ -27,7 +27,7 @@ struct xt_sorter {
 	struct xt_spill *spill;
 	GArray *runs;
 
-	bool reading;
+	bool reading, reused;
 	struct xt_merge *merge; /* if anything was spilled; else `next` walks the entries */
 	size_t next;
 	struct xt_record current;
@@ -189,6 +189,7 @@ static void free_memory(struct xt_sorter *sorter)
 	g_clear_pointer(&sorter->entries, g_free);
 	g_clear_pointer(&sorter->scratch, g_free);
 	g_clear_pointer(&sorter->bytes, g_free);
+	sorter->capacity = sorter->bytes_capacity = 0;
 }
 
 static struct xt_merge *merge_runs(struct xt_sorter *sorter, size_t first, size_t count)
@@ -223,7 +224,8 @@ static void start_reading(struct xt_sorter *sorter)
 	sorter->reading = true;
 	if (!sorter->spill) {
 		sort_in_memory(sorter);
-		g_clear_pointer(&sorter->scratch, g_free);
+		if (!sorter->reused)
+			g_clear_pointer(&sorter->scratch, g_free);
 		return;
 	}
 	spill_run(sorter);
@@ -259,6 +261,16 @@ void xt_sorter_rewind(struct xt_sorter *sorter)
 {
 	g_clear_pointer(&sorter->merge, xt_merge_close);
 	sorter->next = 0;
+}
+
+void xt_sorter_reset(struct xt_sorter *sorter)
+{
+	xt_sorter_rewind(sorter);
+	g_clear_pointer(&sorter->spill, xt_spill_close);
+	g_array_set_size(sorter->runs, 0);
+	sorter->count = sorter->bytes_used = 0;
+	sorter->reading = false;
+	sorter->reused = true;
 }
 
 void xt_sorter_close(struct xt_sorter *sorter)

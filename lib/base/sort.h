@@ -27,4 +27,6 @@ void xt_sorter_add(struct xt_sorter *sorter, int64_t key, const void *bytes, siz
 const struct xt_record *xt_sorter_next(struct xt_sorter *sorter);
 /* The next call to xt_sorter_next starts again from the first record. */
 void xt_sorter_rewind(struct xt_sorter *sorter);
+/* Forgets every record and starts adding again, with the memory that it has already. */
+void xt_sorter_reset(struct xt_sorter *sorter);
 void xt_sorter_close(struct xt_sorter *sorter); /* Accepts NULL. */

@@ -51,11 +51,18 @@ struct cursor {
 	size_t capacity, at, filled;
 };
 
+/* The key is repeated here, so that a step down the heap needs no pointer followed. */
+struct node {
+	int64_t key;
+	struct cursor *cursor;
+};
+
 struct xt_merge {
 	struct xt_spill *spill;
 	xt_tie_break *compare;
 	void *context;
-	struct cursor *cursors, **heap;
+	struct cursor *cursors;
+	struct node *heap;
 	size_t count, live;
 	int64_t runner_up; /* The first cursor stays first while its key is less. */
 	bool started;
@@ -93,20 +100,23 @@ G_ALWAYS_INLINE static inline bool advance(struct xt_spill *spill, struct cursor
 	return true;
 }
 
-static inline bool precedes(const struct xt_merge *merge, const struct cursor *a,
-			    const struct cursor *b)
+static bool wins_tie(const struct xt_merge *merge, const struct cursor *a, const struct cursor *b)
 {
-	if (a->record.key != b->record.key)
-		return a->record.key < b->record.key;
 	int order = merge->compare ? merge->compare(&a->record, &b->record, merge->context) : 0;
 	return order ? order < 0 : a < b; /* The earlier run first keeps the sort stable. */
 }
 
+static inline bool precedes(const struct xt_merge *merge, struct node a, struct node b)
+{
+	return G_UNLIKELY(a.key == b.key) ? wins_tie(merge, a.cursor, b.cursor) : a.key < b.key;
+}
+
 static void sift_down(struct xt_merge *merge, size_t at)
 {
-	struct cursor **heap = merge->heap, *moving = heap[at];
+	struct node *heap = merge->heap, moving = heap[at];
 	for (size_t child; (child = 2 * at + 1) < merge->live; at = child) {
-		child += child + 1 < merge->live && precedes(merge, heap[child + 1], heap[child]);
+		if (child + 1 < merge->live)
+			child += precedes(merge, heap[child + 1], heap[child]);
 		if (precedes(merge, moving, heap[child]))
 			break;
 		heap[at] = heap[child];
@@ -118,7 +128,7 @@ static void note_runner_up(struct xt_merge *merge)
 {
 	merge->runner_up = INT64_MAX;
 	for (size_t child = 1; child <= 2 && child < merge->live; child++)
-		merge->runner_up = MIN(merge->runner_up, merge->heap[child]->record.key);
+		merge->runner_up = MIN(merge->runner_up, merge->heap[child].key);
 }
 
 struct xt_merge *xt_merge_open(struct xt_spill *spill, const struct xt_run *runs, size_t count,
@@ -130,14 +140,14 @@ struct xt_merge *xt_merge_open(struct xt_spill *spill, const struct xt_run *runs
 				   .context = context,
 				   .count = count,
 				   .cursors = g_new(struct cursor, count),
-				   .heap = g_new(struct cursor *, count)};
+				   .heap = g_new(struct node, count)};
 	for (size_t run = 0; run < count; run++) {
 		struct cursor *cursor = &merge->cursors[run];
 		*cursor = (struct cursor){.unread = runs[run],
 					  .buffer = g_malloc(buffer_bytes),
 					  .capacity = buffer_bytes};
 		if (advance(spill, cursor))
-			merge->heap[merge->live++] = cursor;
+			merge->heap[merge->live++] = (struct node){cursor->record.key, cursor};
 	}
 	for (size_t at = merge->live / 2; at-- > 0;)
 		sift_down(merge, at);
@@ -148,17 +158,18 @@ struct xt_merge *xt_merge_open(struct xt_spill *spill, const struct xt_run *runs
 const struct xt_record *xt_merge_next(struct xt_merge *merge)
 {
 	if (merge->started && merge->live) {
-		struct cursor *first = merge->heap[0];
-		if (!advance(merge->spill, first))
-			merge->heap[0] = merge->heap[--merge->live];
-		else if (first->record.key < merge->runner_up)
-			return &first->record; /* the usual case, if the input was nearly in order
-						*/
+		struct cursor *first = merge->heap[0].cursor;
+		bool goes_on = advance(merge->spill, first);
+		/* The usual case, if the input was nearly in order. */
+		if (goes_on && first->record.key < merge->runner_up)
+			return &first->record;
+		merge->heap[0] = goes_on ? (struct node){first->record.key, first}
+					 : merge->heap[--merge->live];
 		sift_down(merge, 0);
 		note_runner_up(merge);
 	}
 	merge->started = true;
-	return merge->live ? &merge->heap[0]->record : NULL;
+	return merge->live ? &merge->heap[0].cursor->record : NULL;
 }
 
 void xt_merge_close(struct xt_merge *merge)

@@ -36,14 +36,11 @@ static int64_t random_key(GRand *dice)
 	return (int64_t)g_rand_int_range(dice, -500, 500) * 1000003;
 }
 
-static void sorts_like_the_reference(const void *budget)
+static void sort_one_round(struct xt_sorter *sorter, guint32 seed)
 {
 	static char padded[20000];
-	g_autoptr(GRand) dice = g_rand_new_with_seed(7);
+	g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
 	g_autoptr(GArray) expected = g_array_new(FALSE, FALSE, sizeof(struct item));
-	struct xt_error err = {0};
-	struct xt_sorter *sorter = xt_sorter_open(GPOINTER_TO_SIZE(budget), &err);
-	xt_sorter_break_ties(sorter, by_tie, NULL);
 	for (uint32_t order = 0; order < 50000; order++) {
 		struct item item = {random_key(dice), g_rand_int(dice) % 3, order,
 				    order % 5000 ? sizeof item : sizeof padded};
@@ -64,6 +61,16 @@ static void sorts_like_the_reference(const void *budget)
 		g_assert_null(xt_sorter_next(sorter));
 		xt_sorter_rewind(sorter);
 	}
+}
+
+static void sorts_like_the_reference(const void *budget)
+{
+	struct xt_error err = {0};
+	struct xt_sorter *sorter = xt_sorter_open(GPOINTER_TO_SIZE(budget), &err);
+	xt_sorter_break_ties(sorter, by_tie, NULL);
+	sort_one_round(sorter, 7);
+	xt_sorter_reset(sorter);
+	sort_one_round(sorter, 8);
 	g_assert_false(xt_failed(&err));
 	xt_sorter_close(sorter);
 }
