@@ -78,6 +78,17 @@ survives() {
 	survives in.jsonl
 }
 
+@test "placement survives, whether or not it can be packed" {
+	for place in 0,,4094,1 4095,0,0,0 0,-1,0,0 ,,,7 1,1,1,9223372036854775807; do
+		printf 'id,kernel,launch_ns,terminate_ns,sub,cluster,mu,thread\n0,k,0,1,3,2,,0\n' >in.csv
+		seq -f '%g,k,0,1,3,2,1,0' 4095 >>in.csv
+		printf '4096,k,0,1,%s\n4097,k,0,1,,,,\n' "$place" >>in.csv
+		survives in.csv
+		same "$(sqlite3 -csv stored.xpti 'SELECT sub, cluster, mu, thread FROM tasks WHERE id = 0 OR id > 4095' | xargs)" \
+			"3,2,,0 $place ,,,"
+	done
+}
+
 @test "names that never repeat survive, and so do their totals" {
 	awk 'BEGIN { print "id,kernel,launch_ns,terminate_ns"; pad = sprintf("%0500d", 0)
 		for (id = 0; id < 9000; id++) print id "," pad id "," id "," id + 1

@@ -1,5 +1,7 @@
 #include "xpti/layout.h"
 
+#include "xpti/place.h"
+
 void xt_xpti_layout_free(struct xt_xpti_layout *layout)
 {
 	if (!layout)
@@ -62,12 +64,29 @@ static bool is_plain(const char *name)
 	       !g_str_has_prefix(name, "sqlite_") && !g_str_has_prefix(name, "xpti_");
 }
 
+static bool is_place(const char *name)
+{
+	return strcmp(name, XT_PLACE_COLUMN) == 0;
+}
+
+/* A column of the stream that is not in the schema. */
+static bool is_extra(const struct xt_xpti_layout *layout, const char *name)
+{
+	return !is_place(name) && (!layout->table || xt_table_column(layout->table, name) < 0);
+}
+
 static void append_view_column(GString *sql, const struct xt_xpti_layout *layout, const char *name)
 {
 	const struct xt_stored_column *column = xt_xpti_layout_find(layout, name);
+	int level = xt_xpti_layout_find(layout, XT_PLACE_COLUMN)
+			    ? xt_table_column(layout->table, name)
+			    : -1;
 	if (sql->len)
 		g_string_append(sql, ", ");
-	if (!column)
+	if (level >= XT_TASK_SUB && level <= XT_TASK_THREAD)
+		xt_sql_append(sql, "ifnull(nullif(r.%s >> %u & %d, 0) - 1, %s)", XT_PLACE_STORED_AS,
+			      xt_place_shift((size_t)level), XT_PLACE_MASK, column ? name : "NULL");
+	else if (!column)
 		g_string_append(sql, "NULL");
 	else if (column->shares_text)
 		xt_sql_append(sql,
@@ -86,7 +105,7 @@ static void replace_view(struct xt_db *db, const struct xt_xpti_layout *layout)
 	for (size_t at = 0; table && at < table->column_count; at++)
 		append_view_column(sql, layout, table->columns[at].name);
 	for (size_t at = 0; at < layout->column_count; at++)
-		if (!table || xt_table_column(table, layout->columns[at].name) < 0)
+		if (is_extra(layout, layout->columns[at].name))
 			append_view_column(sql, layout, layout->columns[at].name);
 	if (!is_plain(layout->name) || sql->len == 0)
 		return;
@@ -126,9 +145,10 @@ static void add_column(struct xt_db *db, struct xt_xpti_layout *layout, const ch
 {
 	int position = (int)layout->column_count++;
 	struct xt_stored_column *column = &layout->columns[position];
-	*column = (struct xt_stored_column){
-		g_strdup(name), is_plain(name) ? g_strdup(name) : g_strdup_printf("_%d", position),
-		shares_text, XT_NULL};
+	char *stored_as = is_place(name)   ? g_strdup(XT_PLACE_STORED_AS)
+			  : is_plain(name) ? g_strdup(name)
+					   : g_strdup_printf("_%d", position);
+	*column = (struct xt_stored_column){g_strdup(name), stored_as, shares_text, XT_NULL};
 	xt_db_run(db,
 		  "ALTER TABLE %s ADD COLUMN \"%w\";"
 		  "INSERT INTO xpti_columns VALUES (%Q, %d, %Q, %Q, %d, NULL)",
@@ -136,13 +156,12 @@ static void add_column(struct xt_db *db, struct xt_xpti_layout *layout, const ch
 		  column->stored_as, shares_text);
 }
 
-/* The schema's own columns always find room, however late they come. */
+/* The schema's own columns and the place always find room, however late they come. */
 static bool has_room_for_extra(const struct xt_xpti_layout *layout)
 {
-	size_t taken = layout->table ? layout->table->column_count : 0;
+	size_t taken = layout->table ? layout->table->column_count + 1 : 0;
 	for (size_t at = 0; at < layout->column_count; at++)
-		taken += !layout->table ||
-			 xt_table_column(layout->table, layout->columns[at].name) < 0;
+		taken += is_extra(layout, layout->columns[at].name);
 	return taken < XT_XPTI_MOST_COLUMNS;
 }
 
@@ -156,7 +175,7 @@ int64_t xt_xpti_layout_widen(struct xt_db *db, struct xt_xpti_layout *layout,
 		bool declared = layout->table && at < layout->table->column_count;
 		if ((declared && !column->cells) || xt_xpti_layout_find(layout, column->name))
 			continue;
-		if (declared || has_room_for_extra(layout))
+		if (!is_extra(layout, column->name) || has_room_for_extra(layout))
 			add_column(db, layout, column->name,
 				   declared && column->type == XT_TEXT &&
 					   layout->table->holds_events);

@@ -2,6 +2,8 @@
  * which is much faster than a step for each row and a locking call for each cell. */
 #include "xpti/scan.h"
 
+#include "xpti/place.h"
+
 enum { RECENT_TEXTS = 1024 };
 
 /* A shared text's code in the batch that is being made. */
@@ -26,6 +28,7 @@ struct xt_scan {
 	struct xt_shared_texts *texts;
 	struct xt_builder *builder;
 	sqlite3_stmt *query;
+	int64_t *places; /* of the batch's rows, if they are needed */
 	bool takes_every_row;
 	int64_t rows;
 	uint32_t batch_number;
@@ -95,7 +98,7 @@ static void take_row(sqlite3_context *context, int count, sqlite3_value **cells)
 			target->ints[row] = sqlite3_value_int64(cells[at]);
 		else if (type == SQLITE_INTEGER)
 			set_integer(scan, target, row, sqlite3_value_int64(cells[at]));
-		else if (type != SQLITE_NULL || target->column < 0)
+		else if (type != SQLITE_NULL || (target->column < 0 && !target->ints))
 			set_value(scan, target, row, other_value(cells[at], type));
 	}
 	scan->rows++;
@@ -121,15 +124,35 @@ static void send_batch(struct xt_sink *sink, struct xt_batch *batch)
 	struct xt_scan *scan = (struct xt_scan *)sink;
 	for (size_t at = scan->fetched_count; at < scan->count; at++)
 		fill_constant(scan, &scan->targets[at], batch);
+	if (scan->places) {
+		xt_unpack_places(batch, scan->places);
+		memset(scan->places, 0, batch->rows * sizeof *scan->places);
+	}
 	xt_put(scan->out, batch);
 	for (size_t at = 0; at < scan->count; at++)
-		scan->targets[at].ints = NULL;
+		if (scan->targets[at].column >= 0)
+			scan->targets[at].ints = NULL;
 	scan->batch_number++;
+}
+
+static void add_places(struct xt_scan *scan, const struct xt_source *source,
+		       const struct xt_stored_column *stored)
+{
+	for (size_t column = XT_TASK_SUB; column <= XT_TASK_THREAD && !scan->places; column++) {
+		if (!xt_source_needs(source, &xt_task_table, column))
+			continue;
+		scan->places = g_new0(int64_t, scan->builder->batch->capacity);
+		scan->targets[scan->count++] = (struct target){scan->places, stored, -1};
+	}
 }
 
 static void add_target(struct xt_scan *scan, const struct xt_source *source,
 		       const struct xt_table *table, const struct xt_stored_column *stored)
 {
+	if (table == &xt_task_table && strcmp(stored->name, XT_PLACE_COLUMN) == 0) {
+		add_places(scan, source, stored);
+		return;
+	}
 	int column = table ? xt_table_column(table, stored->name) : -1;
 	/* A column outside the schema is wanted only with the whole table. */
 	if (table &&
@@ -189,6 +212,7 @@ void xt_scan_close(struct xt_scan *scan)
 	xt_builder_close(scan->builder);
 	for (size_t at = 0; at < scan->count; at++)
 		g_free(scan->targets[at].recent);
+	g_free(scan->places);
 	sqlite3_finalize(scan->query);
 	sqlite3_reset(scan->texts->statement);
 	g_free(scan);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "stream/builder.h"
+#include "xpti/place.h"
 #include "xpti/totals.h"
 
 struct xt_xpti_writer {
@@ -92,6 +93,8 @@ void xt_xpti_put(struct xt_xpti_writer *writer, const struct xt_batch *batch, co
 		return;
 	if (!in_transaction(writer))
 		xt_db_run(&writer->db, "BEGIN");
+	g_autofree struct xt_batch *packed = xt_pack_places(batch);
+	rows.batch = packed ? packed : batch;
 	struct xt_inserter *inserter = inserter_of(writer, batch);
 	if (!inserter)
 		xt_warn(&writer->losses, "tables_not_stored", (int64_t)rows.count,

@@ -1,0 +1,52 @@
+#include "xpti/place.h"
+
+_Static_assert(XT_TASK_THREAD - XT_TASK_SUB == 3, "the levels are four adjacent columns");
+
+static bool is_worth_packing(const struct xt_batch *batch)
+{
+	int levels = 0;
+	if (batch->table != &xt_task_table || batch->column_count == XT_MOST_COLUMNS)
+		return false;
+	for (size_t column = XT_TASK_SUB; column <= XT_TASK_THREAD; column++)
+		levels += batch->columns[column].cells != NULL;
+	return levels > 1;
+}
+
+struct xt_batch *xt_pack_places(const struct xt_batch *batch)
+{
+	if (!is_worth_packing(batch))
+		return NULL;
+	struct {
+		struct xt_batch batch;
+		int64_t places[];
+	} *packed = g_malloc0(sizeof *packed + batch->rows * sizeof(int64_t));
+	packed->batch = *batch;
+	packed->batch.columns[packed->batch.column_count++] =
+		(struct xt_column){XT_PLACE_COLUMN, XT_INT, .ints = packed->places};
+	bool fits = true;
+	for (size_t column = XT_TASK_SUB; column <= XT_TASK_THREAD; column++) {
+		const int64_t *levels = g_steal_pointer(&packed->batch.columns[column].ints);
+		for (size_t row = 0; levels && row < batch->rows; row++) {
+			bool known = xt_known(levels[row]);
+			fits &= !known || (uint64_t)levels[row] < XT_PLACE_MASK;
+			packed->places[row] |= (known && fits ? levels[row] + 1 : 0)
+					       << xt_place_shift(column);
+		}
+	}
+	if (fits)
+		return &packed->batch;
+	g_free(packed);
+	return NULL;
+}
+
+void xt_unpack_places(struct xt_batch *tasks, const int64_t *places)
+{
+	for (size_t column = XT_TASK_SUB, rows = tasks->rows; column <= XT_TASK_THREAD; column++) {
+		int64_t *levels = xt_batch_cells(tasks, column);
+		unsigned shift = xt_place_shift(column);
+		for (size_t row = 0; row < rows; row++) {
+			int64_t level = (int64_t)((uint64_t)places[row] >> shift & XT_PLACE_MASK);
+			levels[row] = level ? level - 1 : levels[row];
+		}
+	}
+}
