@@ -135,11 +135,11 @@ survives() {
 	mv :memory: 'a?b#c/plain'
 	gzip -k 'a?b#c/plain'
 	chmod -R a-w 'a?b#c'
-	before=$(ls -l --full-time -a 'a?b#c' | grep -v '\.\.$')
+	before=$(find 'a?b#c' -printf '%p %s %T@\n')
 	same "$(rows task .id 'a?b#c/plain.gz' | wc -l)" 4
 	same "$(rows task .id --from 36us <(cat 'a?b#c/plain'))" $'2\n3'
 	same "$(rows task .id - <'a?b#c/plain' | wc -l)" 4
-	same "$(ls -l --full-time -a 'a?b#c' | grep -v '\.\.$')" "$before"
+	same "$(find 'a?b#c' -printf '%p %s %T@\n')" "$before"
 	same "$(ls "$TMPDIR")" ''
 	chmod -R u+w 'a?b#c'
 }

@@ -3,6 +3,7 @@
 #include "base/spill.h"
 #include "base/units.h"
 #include "gpu/trace.h"
+#include "rocprofv3/members.h"
 #include "rocprofv3/names.h"
 #include "rocprofv3/rocprofv3.h"
 #include "rocprofv3/walk.h"
@@ -26,34 +27,6 @@ struct reading {
 	size_t gpu_count;
 	struct gpu gpus[MOST_GPUS];
 };
-
-/* The members that are used, of any kind of record. Those that it lacks are all zeros. */
-#define MEMBERS(X)                                                                              \
-	X(kind)                                                                                 \
-	X(operation) X(thread_id) X(correlation_id) X(start_timestamp) X(end_timestamp)         \
-		X(dispatch_info) X(stream_id) X(dst_agent_id) X(src_agent_id) X(bytes)          \
-			X(kernel_id) X(formatted_kernel_name) X(gpu_index) X(operations) X(key) \
-				X(value)
-#define DECLARE(name) struct xt_json_value name;
-#define MATCH(name)                  \
-	if (xt_json_is(&key, #name)) \
-		members.name = value;
-
-struct members {
-	MEMBERS(DECLARE)
-};
-
-static struct members members_of(const struct xt_json_value *record)
-{
-	struct members members = {0};
-	struct xt_json json = xt_json_of(record->text, record->length);
-	struct xt_json_value key, value;
-	xt_json_enter(&json, '{');
-	while (xt_json_member(&json, &key) && xt_json_value(&json, &value)) {
-		MEMBERS(MATCH)
-	}
-	return members;
-}
 
 static int64_t int_of(struct xt_json_value value)
 {
@@ -93,7 +66,7 @@ static int64_t operation_id(int64_t kind, int64_t operation)
 }
 
 /* A kind's number is its place in the list, and so is an operation's. */
-static void take_kind(struct reading *reading, const struct members *is)
+static void take_kind(struct reading *reading, const struct xt_members *is)
 {
 	struct xt_json json = xt_json_of(is->operations.text, is->operations.length);
 	struct xt_json_value name;
@@ -170,14 +143,15 @@ static void take_kernel(struct reading *reading, struct xt_json_value dispatch,
 	xt_gpu_trace_add(&reading->trace, XT_GPU_TASK, event);
 }
 
-static const char *operation_of(struct reading *reading, const struct members *is)
+static const char *operation_of(struct reading *reading, const struct xt_members *is)
 {
 	return xt_names_find(&reading->names, XT_OPERATION_NAMES,
 			     operation_id(int_of(is->kind), int_of(is->operation)));
 }
 
 /* A copy belongs to the GPU that it leaves, or else to the one that it enters. */
-static void take_copy(struct reading *reading, const struct members *is, struct xt_gpu_event *event)
+static void take_copy(struct reading *reading, const struct xt_members *is,
+		      struct xt_gpu_event *event)
 {
 	int64_t from = device_of(reading, is->src_agent_id),
 		to = device_of(reading, is->dst_agent_id);
@@ -189,7 +163,8 @@ static void take_copy(struct reading *reading, const struct members *is, struct 
 }
 
 /* Allocations and page faults have times too, but are no calls. */
-static void take_call(struct reading *reading, const struct members *is, struct xt_gpu_event *event)
+static void take_call(struct reading *reading, const struct xt_members *is,
+		      struct xt_gpu_event *event)
 {
 	const char *kind = xt_names_find(&reading->names, XT_KIND_NAMES, int_of(is->kind));
 	if (g_strcmp0(kind, "KERNEL_DISPATCH") == 0 || g_strcmp0(kind, "MEMORY_COPY") == 0)
@@ -206,7 +181,7 @@ static void take_call(struct reading *reading, const struct members *is, struct 
 	xt_gpu_trace_add(&reading->trace, record, event);
 }
 
-static void take_event(struct reading *reading, const struct members *is)
+static void take_event(struct reading *reading, const struct xt_members *is)
 {
 	struct xt_gpu_event event = xt_gpu_event();
 	event.begin_ns = int_of(is->start_timestamp);
@@ -223,7 +198,7 @@ static void take_event(struct reading *reading, const struct members *is)
 }
 
 static void take_or_keep_event(struct reading *reading, const struct xt_json_value *record,
-			       const struct members *is)
+			       const struct xt_members *is)
 {
 	if (!xt_known(int_of(is->start_timestamp)) || !xt_known(int_of(is->end_timestamp))) {
 		xt_report_damage(reading->walker.source, "a record's times cannot be read");
@@ -244,7 +219,7 @@ static void take_record(struct xt_record_walker *walker, const char *key,
 			const struct xt_json_value *record)
 {
 	struct reading *reading = (struct reading *)walker;
-	struct members is = members_of(record);
+	struct xt_members is = xt_members_of(record);
 	reading->has_symbols |= is.formatted_kernel_name.text != NULL;
 	if (is.start_timestamp.text || is.end_timestamp.text)
 		take_or_keep_event(reading, record, &is);
@@ -265,8 +240,8 @@ static void end_process(struct xt_record_walker *walker)
 	struct reading *reading = (struct reading *)walker;
 	for (const struct xt_record *kept;
 	     reading->early && (kept = xt_sorter_next(reading->early));) {
-		struct members is =
-			members_of(&(struct xt_json_value){kept->bytes, kept->size - 1});
+		struct xt_members is =
+			xt_members_of(&(struct xt_json_value){kept->bytes, kept->size - 1});
 		take_event(reading, &is);
 	}
 	g_clear_pointer(&reading->early, xt_sorter_close);

@@ -9,7 +9,7 @@ static const char byte_order_mark[] = "\xef\xbb\xbf", white_space[] = " \t\r\n";
 struct walk {
 	struct xt_record_walker *walker;
 	struct xt_input *input;
-	char previous; /* the first byte of the token before */
+	char previous; /* the token before, if it was punctuation */
 	char key[LONGEST_KEY + 1];
 	int64_t depth;
 	bool damaged; /* so the depth is a guess */
@@ -86,7 +86,6 @@ static void take_value(struct walk *walk)
 	enum { FURTHEST_BACK = 4096 };
 	struct xt_input *input = walk->input;
 	struct xt_json_value value;
-	char first = input->data[0];
 	struct xt_json json = parse_value(input, &value);
 	if (json.state != XT_JSON_FINE) {
 		xt_report_damage(walk->walker->source, json.state == XT_JSON_CUT
@@ -99,7 +98,7 @@ static void take_value(struct walk *walk)
 		walk->walker->on_record(walk->walker, walk->key, &value);
 	else if (value.type == XT_JSON_STRING && xt_json_peek(&json) == ':')
 		g_strlcpy(walk->key, value.text, MIN(value.length, LONGEST_KEY) + 1);
-	walk->previous = first == '{' ? '}' : first;
+	walk->previous = '\0';
 	xt_input_skip(input, (size_t)(json.at - input->data));
 }
 
