@@ -152,6 +152,7 @@ run_stages() {
 		exit
 	fi
 	PATH=$XTOP_BIN:$PATH
+	((${#stages[@]} > 1)) || eval "exec $pipeline" # so that signals reach it
 	eval "$pipeline; first_failure \"\${PIPESTATUS[@]}\""
 	exit
 }
