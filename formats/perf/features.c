@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "perf/tracepoint.h"
+#include "perf_events/tracepoint.h"
 
 enum { HAS_ID_SIZE = 1 << 15 };
 

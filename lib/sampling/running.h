@@ -2,7 +2,7 @@
 #pragma once
 #include <sys/types.h>
 
-#include "perf/session.h"
+#include "perf_events/session.h"
 
 /* Each returns an array of pid_t. */
 GArray *xt_all_processes(void);

@@ -1,7 +1,7 @@
 /* The perf events that one sampler holds open, and the rings that they write to. An event that
  * new threads inherit must be bound to a CPU, so there is one for each thread and CPU. */
 #pragma once
-#include "perf/session.h"
+#include "perf_events/session.h"
 #include "sampling/rings.h"
 #include "sampling/sampler.h"
 

@@ -48,7 +48,7 @@ static Elf_Scn *section_named(Elf *elf, const char *wanted, GElf_Shdr *header)
 static void add_stubs(struct xt_symbol_table *table, Elf *elf, uint64_t header_bytes)
 {
 	enum { STUB_BYTES = 16, SLOT_BYTES = 8 };
-	GElf_Shdr stubs, header, imports_header;
+	GElf_Shdr stubs, header = {0}, imports_header;
 	if (section_named(elf, ".plt.sec", &stubs))
 		header_bytes = 0;
 	else if (!section_named(elf, ".plt", &stubs))

@@ -51,6 +51,7 @@ agree 'self counts, in stacks-xtop.txt and stacks-perf.txt' "$(cksum <stacks-xto
 
 # The program times itself, which leaves out xtop's start and end. Runs alternate, and the
 # quickest of each kind counts.
+# shellcheck disable=SC2016
 work='TIMEFORMAT=%R; { time zstd -q -12 -c stacks-trace.json >/dev/null; } 2>>"$0"'
 rm -f stacks-{alone,sampled}.txt
 for ((run = 0; run < 5 * RUNS; run++)); do

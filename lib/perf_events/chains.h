@@ -1,8 +1,8 @@
 /* From a sample's call chain, or its copy of the stack, to a stack of named frames. */
 #pragma once
-#include "perf/flaws.h"
-#include "perf/record.h"
-#include "perf/threads.h"
+#include "perf_events/flaws.h"
+#include "perf_events/record.h"
+#include "perf_events/threads.h"
 #include "symbols/kernel.h"
 #include "symbols/memo.h"
 #include "symbols/stack_writer.h"

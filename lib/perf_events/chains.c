@@ -1,4 +1,4 @@
-#include "perf/chains.h"
+#include "perf_events/chains.h"
 
 #include <sys/utsname.h>
 

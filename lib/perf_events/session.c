@@ -1,8 +1,8 @@
-#include "perf/session.h"
+#include "perf_events/session.h"
 
 #include <sys/stat.h>
 
-#include "perf/tracepoint.h"
+#include "perf_events/tracepoint.h"
 
 static struct xt_perf_thread *thread_of(struct xt_perf_session *session, int64_t pid, int64_t tid)
 {

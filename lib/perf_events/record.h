@@ -1,7 +1,7 @@
 /* The kernel's records, as perf_event_open(2) lays them out. They need not be aligned. */
 #pragma once
 #include "base/null.h"
-#include "perf/event.h"
+#include "perf_events/event.h"
 
 struct xt_perf_record {
 	struct perf_event_header header;

@@ -1,4 +1,4 @@
-#include "perf/event.h"
+#include "perf_events/event.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "perf/order.h"
+#include "perf_events/order.h"
 
 #include "base/null.h"
 

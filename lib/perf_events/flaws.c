@@ -1,4 +1,4 @@
-#include "perf/flaws.h"
+#include "perf_events/flaws.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* A tracepoint's fields, by the format that the kernel gives for it in tracefs. */
 #pragma once
-#include "perf/event.h"
+#include "perf_events/event.h"
 
 /* Finds the formats of the events' tracepoints in perf's "tracing data". */
 void xt_perf_read_formats(struct xt_perf_events *events, struct xt_cursor data);

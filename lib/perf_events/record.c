@@ -1,4 +1,4 @@
-#include "perf/record.h"
+#include "perf_events/record.h"
 
 enum {
 	BEFORE_ID = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR,

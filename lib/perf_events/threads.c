@@ -1,4 +1,4 @@
-#include "perf/threads.h"
+#include "perf_events/threads.h"
 
 /* A thread runs on in the kernel for a moment after its exit is recorded. */
 enum { EXITED_KEPT = 256 };

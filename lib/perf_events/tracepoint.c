@@ -1,4 +1,4 @@
-#include "perf/tracepoint.h"
+#include "perf_events/tracepoint.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <linux/perf_event.h>
 
-#include "perf/cursor.h"
+#include "perf_events/cursor.h"
 
 enum { XT_PERF_FORMAT_LOST = 1 << 4 }; /* a read_format that older headers lack */
 

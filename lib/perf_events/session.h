@@ -1,8 +1,8 @@
 /* Turns the kernel's records into rows, whether they come from perf.data or from the sampler.
  * Add the events, then feed records round by round, then close. */
 #pragma once
-#include "perf/chains.h"
-#include "perf/order.h"
+#include "perf_events/chains.h"
+#include "perf_events/order.h"
 
 struct xt_perf_session {
 	struct xt_perf_events events;
