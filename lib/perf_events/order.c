@@ -1,5 +1,7 @@
 #include "perf_events/order.h"
 
+#include <glib.h>
+
 #include "base/null.h"
 
 void xt_perf_order_add(struct xt_perf_order *order, int64_t time, const void *bytes, size_t size)
@@ -24,9 +26,11 @@ void xt_perf_order_end_round(struct xt_perf_order *order)
 			new = xt_sorter_next(order->current);
 		}
 	}
-	xt_sorter_close(order->previous);
+	struct xt_sorter *spent = order->previous;
+	if (spent) /* New memory for each round would cost more than the unwinding. */
+		xt_sorter_reset(spent);
 	order->previous = order->current;
-	order->current = NULL;
+	order->current = spent;
 	order->waiting = new;
 	order->latest_before = order->latest;
 }
@@ -35,4 +39,6 @@ void xt_perf_order_flush(struct xt_perf_order *order)
 {
 	xt_perf_order_end_round(order);
 	xt_perf_order_end_round(order);
+	g_clear_pointer(&order->current, xt_sorter_close);
+	g_clear_pointer(&order->previous, xt_sorter_close);
 }

@@ -1,0 +1,3 @@
+/* The former place of this header. */
+#pragma once
+#include "perf_events/cursor.h"
