@@ -99,6 +99,14 @@ paste_command() {
 	same "$(found .kind in.jsonl in.jsonl)" '[]'
 }
 
+@test "among several profiles, the troubled one gets the closer look" {
+	training && mv in.jsonl healthy.jsonl
+	training slow=3 && mv in.jsonl slow.jsonl
+	training load=2000 reduce=900
+	same "$(found '[.kind, .profile, .subject]' healthy.jsonl in.jsonl slow.jsonl healthy.jsonl)" \
+		'[["device_idle",1,"load batch"],["exposed_communication",1,"allreduce"],["slow_step",2,"3"]]'
+}
+
 @test "an OpenMP region is named from 1.2 up" {
 	printf '%s\n' '0 1 1 4001 0' '1 1 1 1001 0' | pool 16
 	same "$(found '[.kind, .subject, .cost_ns]' in.jsonl)" '[["region_imbalance","loop",1500000]]'

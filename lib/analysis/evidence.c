@@ -14,8 +14,9 @@ enum { MOST_THREADLESS_TASKS = 1000000 };
 
 struct xt_evidence {
 	struct xt_spool *events; /* NULL if there are none */
-	int64_t threadless_tasks;
-	bool has_steps, has_host_work;
+	GArray *batch_counts;	 /* for each profile, since a spool does not tell them apart */
+	int64_t threadless_tasks, steps;
+	bool has_host_work;
 	struct xt_warnings *warnings;
 	struct xt_error *err;
 };
@@ -25,46 +26,90 @@ static const struct xt_step_choice all_steps = {0, XT_NULL, XT_NULL};
 struct xt_evidence *xt_evidence_open(struct xt_warnings *warnings, struct xt_error *err)
 {
 	struct xt_evidence *evidence = g_new(struct xt_evidence, 1);
-	*evidence = (struct xt_evidence){.warnings = warnings, .err = err};
+	*evidence = (struct xt_evidence){.batch_counts = g_array_new(FALSE, TRUE, sizeof(int64_t)),
+					 .warnings = warnings,
+					 .err = err};
 	return evidence;
+}
+
+static bool is_evidence(const struct xt_table *table)
+{
+	return table == &xt_task_table || table == &xt_span_table || table == &xt_sample_table ||
+	       table == &xt_frame_table || table == &xt_stack_table;
 }
 
 void xt_evidence_add(struct xt_evidence *evidence, struct xt_batch *batch)
 {
 	const struct xt_table *table = batch->table;
+	if (!is_evidence(table) || batch->rows == 0)
+		return;
+	evidence->has_host_work |= table == &xt_span_table || table == &xt_sample_table;
 	for (size_t row = 0; table == &xt_task_table && row < batch->rows; row++)
 		evidence->threadless_tasks += !xt_known(xt_int(batch, XT_TASK_TID, row));
-	if (batch->profile > 0 || evidence->threadless_tasks > MOST_THREADLESS_TASKS) {
+	for (size_t row = 0; table == &xt_span_table && row < batch->rows; row++)
+		evidence->steps += xt_span_role(batch, row) == XT_ROLE_STEP;
+	if (evidence->threadless_tasks > MOST_THREADLESS_TASKS || evidence->steps > XT_MOST_STEPS) {
 		g_clear_pointer(&evidence->events, xt_spool_close);
+		g_array_set_size(evidence->batch_counts, 0);
 		return;
 	}
-	if (table == &xt_span_table || table == &xt_sample_table)
-		evidence->has_host_work = true;
-	else if (table != &xt_task_table && table != &xt_frame_table && table != &xt_stack_table)
-		return;
-	for (size_t row = 0; table == &xt_span_table && !evidence->has_steps && row < batch->rows;
-	     row++)
-		evidence->has_steps = xt_span_role(batch, row) == XT_ROLE_STEP;
 	if (!evidence->events)
 		evidence->events = xt_spool_open(evidence->err);
 	xt_put(xt_spool_sink(evidence->events), batch);
+	g_array_set_size(evidence->batch_counts, (guint)batch->profile + 1);
+	g_array_index(evidence->batch_counts, int64_t, batch->profile)++;
 }
 
 void xt_evidence_close(struct xt_evidence *evidence)
 {
 	xt_spool_close(evidence->events);
+	g_array_unref(evidence->batch_counts);
 	g_free(evidence);
 }
 
-static void analyze(struct xt_evidence *evidence, const struct xt_profile_analysis *analysis,
-		    void *request, struct xt_sink *results)
+/* One pass over the spool. It must be followed to its end, which rewinds it. */
+struct replay {
+	struct xt_evidence *evidence;
+	guint profile;
+	int64_t taken; /* of that profile's batches */
+};
+
+/* Skips earlier profiles. NULL after this one's last batch. */
+static struct xt_batch *next_batch(struct replay *replay, int64_t profile)
 {
-	if (!evidence->events)
-		return;
-	void *state = analysis->open(request, evidence->err);
-	for (struct xt_batch *batch; (batch = xt_spool_next(evidence->events));)
+	const GArray *counts = replay->evidence->batch_counts;
+	while (replay->profile <= profile && replay->profile < counts->len) {
+		if (replay->taken++ == g_array_index(counts, int64_t, replay->profile)) {
+			replay->profile++;
+			replay->taken = 0;
+			continue;
+		}
+		struct xt_batch *batch = xt_spool_next(replay->evidence->events);
+		if (replay->profile == profile)
+			return batch;
+	}
+	return NULL;
+}
+
+static void end_replay(struct replay *replay)
+{
+	while (replay->evidence->events && xt_spool_next(replay->evidence->events))
+		continue;
+}
+
+static void analyze(struct replay *replay, int64_t profile,
+		    const struct xt_profile_analysis *analysis, void *request,
+		    struct xt_sink *results)
+{
+	void *state = analysis->open(request, replay->evidence->err);
+	for (struct xt_batch *batch; (batch = next_batch(replay, profile));)
 		analysis->add(state, batch);
-	analysis->close(state, results, evidence->warnings);
+	analysis->close(state, results, replay->evidence->warnings);
+}
+
+static int64_t profile_of(const struct xt_row *device)
+{
+	return xt_or(xt_row_int(device, "profile"), 0);
 }
 
 struct culprit_search {
@@ -86,12 +131,15 @@ static void take_culprits(struct xt_sink *sink, struct xt_batch *batch)
 	}
 }
 
-struct xt_row *xt_evidence_culprit(struct xt_evidence *evidence, int64_t device)
+struct xt_row *xt_evidence_culprit(struct xt_evidence *evidence, const struct xt_row *device)
 {
-	struct culprit_search search = {{take_culprits}, device};
-	if (evidence->has_host_work)
-		analyze(evidence, &xt_idle_gaps, &(struct xt_gaps_request){0, true, all_steps},
-			&search.sink);
+	if (!evidence->has_host_work)
+		return NULL;
+	struct culprit_search search = {{take_culprits}, xt_row_int(device, "device")};
+	struct replay replay = {evidence};
+	analyze(&replay, profile_of(device), &xt_idle_gaps,
+		&(struct xt_gaps_request){.by_culprit = true, .choice = all_steps}, &search.sink);
+	end_replay(&replay);
 	return search.worst;
 }
 
@@ -136,11 +184,21 @@ static void take_steps(struct xt_sink *sink, struct xt_batch *batch)
 
 struct xt_slow_steps xt_evidence_slow_steps(struct xt_evidence *evidence)
 {
-	struct step_search search = {{take_steps}};
-	if (evidence->has_steps)
-		analyze(evidence, &xt_step_breakdowns, &(struct xt_steps_request){all_steps},
-			&search.sink);
-	return search.found;
+	struct xt_slow_steps worst = {0};
+	if (evidence->steps == 0)
+		return worst;
+	struct replay replay = {evidence};
+	for (int64_t profile = 0; profile < evidence->batch_counts->len; profile++) {
+		struct step_search search = {{take_steps}, {.profile = profile}};
+		analyze(&replay, profile, &xt_step_breakdowns,
+			&(struct xt_steps_request){.choice = all_steps}, &search.sink);
+		bool is_worse = search.found.excess_ns > worst.excess_ns;
+		g_free(is_worse ? worst.slowest : search.found.slowest);
+		if (is_worse)
+			worst = search.found;
+	}
+	end_replay(&replay);
+	return worst;
 }
 
 static void add_times(void *total, const void *part)
@@ -148,21 +206,23 @@ static void add_times(void *total, const void *part)
 	*(xt_wide *)total += *(const xt_wide *)part;
 }
 
-char *xt_evidence_costliest(struct xt_evidence *evidence, int64_t device, enum xt_work work,
-			    int64_t least_ns)
+char *xt_evidence_costliest(struct xt_evidence *evidence, const struct xt_row *device,
+			    enum xt_work work, int64_t least_ns)
 {
 	struct xt_name_totals *kernels = xt_name_totals_open(sizeof(xt_wide), add_times,
 							     xt_memory_budget() / 4, evidence->err);
-	for (struct xt_batch *batch;
-	     evidence->events && (batch = xt_spool_next(evidence->events));) {
+	int64_t number = xt_row_int(device, "device"), profile = profile_of(device);
+	struct replay replay = {evidence};
+	for (struct xt_batch *batch; (batch = next_batch(&replay, profile));) {
 		for (size_t row = 0; batch->table == &xt_task_table && row < batch->rows; row++) {
 			const char *kernel = xt_text(batch, XT_TASK_KERNEL, row);
-			if (kernel && xt_int(batch, XT_TASK_DEVICE, row) == device &&
+			if (kernel && xt_int(batch, XT_TASK_DEVICE, row) == number &&
 			    xt_task_work(batch, row) == work)
 				*(xt_wide *)xt_name_totals_at(kernels, kernel) +=
 					xt_or(xt_task_active_ns(xt_task_times(batch, row)), 0);
 		}
 	}
+	end_replay(&replay);
 	char *costliest = NULL;
 	xt_wide total_ns, most_ns = least_ns;
 	for (const char *kernel; (kernel = xt_name_totals_next(kernels, &total_ns));) {

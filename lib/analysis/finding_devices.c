@@ -71,7 +71,7 @@ static void judge_idle(struct xt_inquiry *inquiry)
 	if (host_ns >= finding->cost_ns / 4) {
 		xt_finding_say(finding, "For %s it waits for the host to dispatch work.",
 			       xt_show_real_time(host_ns).text);
-		culprit = xt_evidence_culprit(inquiry->evidence, finding->device);
+		culprit = xt_evidence_culprit(inquiry->evidence, device);
 	}
 	if (culprit)
 		blame(finding, culprit);
@@ -90,9 +90,9 @@ static void judge_idle(struct xt_inquiry *inquiry)
 }
 
 static bool name_costliest(struct xt_inquiry *inquiry, struct xt_finding *finding,
-			   enum xt_work work)
+			   const struct xt_row *device, enum xt_work work)
 {
-	g_autofree char *kernel = xt_evidence_costliest(inquiry->evidence, finding->device, work,
+	g_autofree char *kernel = xt_evidence_costliest(inquiry->evidence, device, work,
 							(int64_t)(finding->cost_ns / 10));
 	if (kernel)
 		xt_finding_say(finding, "The costliest is %s.",
@@ -110,9 +110,10 @@ static void judge_communication(struct xt_inquiry *inquiry)
 		return;
 	xt_finding_say(finding, "Compute hides %s of its communication.",
 		       xt_show_percent(xt_row_real(device, "overlap_fraction")).text);
+	bool has_kernel = name_costliest(inquiry, finding, device, XT_WORK_COMMUNICATION);
 	if (inquiry->several_profiles)
 		finding->command = "xtop ranks";
-	else if (name_costliest(inquiry, finding, XT_WORK_COMMUNICATION))
+	else if (has_kernel)
 		finding->command = "xtop kernels --filter kind=communication";
 	else /* Its collectives may be spans, which are no kernels. */
 		finding->command = "xtop steps";
@@ -126,7 +127,7 @@ static void judge_memory(struct xt_inquiry *inquiry)
 	if (!finding)
 		return;
 	finding->command = "xtop kernels --filter kind=memory";
-	name_costliest(inquiry, finding, XT_WORK_MEMORY);
+	name_costliest(inquiry, finding, device, XT_WORK_MEMORY);
 }
 
 /* Communication is left out: a device with less to do spends the difference waiting there. */
@@ -167,16 +168,21 @@ static void judge_steps(struct xt_inquiry *inquiry)
 		return;
 	struct xt_slow_steps slow = xt_evidence_slow_steps(inquiry->evidence);
 	g_autofree struct xt_row *step = slow.slowest;
-	if (slow.excess_ns < fmax(least_step_ns, least_step_fraction * inquiry->wall_ns))
+	double profiles =
+		xt_row_real(xt_summary_row(inquiry->summary, XT_LIST_OVERVIEW), "profiles");
+	if (slow.excess_ns < fmax(least_step_ns, least_step_fraction * inquiry->wall_ns / profiles))
 		return;
 	struct xt_finding *finding =
 		xt_find(inquiry, "slow_step", slow.excess_ns, step, "xtop steps");
+	finding->profile = slow.profile;
 	finding->subject = g_strdup_printf("%" PRId64, xt_row_int(step, "step"));
 	xt_finding_say(finding, "Step %s is slow: it takes %s, and the median step %s.",
 		       finding->subject, xt_show_time(xt_row_int(step, "span_ns")).text,
 		       xt_show_real_time(xt_row_real(step, "median_ns")).text);
+	if (inquiry->several_profiles)
+		xt_finding_say(finding, "That is in profile %" PRId64 ".", slow.profile);
 	if (xt_matters(xt_row_real(step, "idle_ns"), xt_row_real(step, "span_ns")))
-		xt_finding_say(finding, "The device is idle for %s of it.",
+		xt_finding_say(finding, "In that step the device is idle for %s.",
 			       xt_show_time(xt_row_int(step, "idle_ns")).text);
 	if (slow.count > 1)
 		xt_finding_say(finding, "In all, %s slow steps lose %s.",
