@@ -30,43 +30,51 @@ static const struct xt_cli cli = {
 			{0}},
 };
 
-static void note_name(struct xt_pipe *pipe, void *first_name)
+/* What the first profile says of itself, for the heading. */
+static struct {
+	char *name, *command;
+	bool is_from_perf;  /* whose command is perf's own */
+	GString *selection; /* The picture must say so if it shows only a part. */
+} first;
+
+static void note_name(struct xt_pipe *pipe, G_GNUC_UNUSED void *context)
 {
-	if (pipe->profiles == 1)
-		g_string_assign(first_name, pipe->name);
+	if (!first.name)
+		first.name = g_strdup(pipe->name);
 }
 
-/* The picture must say so if it shows only part of the profile. */
-static void note_selection(GString *selection, const struct xt_batch *meta)
+static void note_fact(const char *key, const char *value)
 {
-	static const char *const keys[] = {"filter", "window", "sample_filter", NULL};
-	for (size_t row = 0; meta->profile == 0 && row < meta->rows; row++) {
-		const char *key = xt_text(meta, XT_META_KEY, row),
-			   *value = xt_text(meta, XT_META_VALUE, row);
-		if (key && value && g_strv_contains(keys, key))
-			g_string_append_printf(selection, "%s%s", selection->len ? " · " : "",
-					       value);
-	}
+	static const char *const selections[] = {"filter", "window", "sample_filter", NULL};
+	if (!key || !value)
+		return;
+	if (g_strv_contains(selections, key))
+		g_string_append_printf(first.selection, "%s%s", first.selection->len ? " · " : "",
+				       value);
+	else if (strcmp(key, "command") == 0 && !first.command)
+		first.command = g_strdup(value);
+	else if (strcmp(key, "source") == 0)
+		first.is_from_perf = g_str_has_prefix(value, "perf");
 }
 
-static char *default_title(const struct xt_pipe *pipe, const char *first_name)
+static char *default_title(const struct xt_pipe *pipe)
 {
 	if (flame.compares)
-		return g_strdup_printf("%s → %s", first_name, pipe->name);
+		return g_strdup_printf("%s → %s", first.name, pipe->name);
 	if (pipe->profiles > 1)
-		return g_strdup_printf("%s and %" G_GINT64_FORMAT " more", first_name,
+		return g_strdup_printf("%s and %" G_GINT64_FORMAT " more", first.name,
 				       pipe->profiles - 1);
-	return g_strdup(first_name);
+	return g_strdup(first.command && !first.is_from_perf ? first.command : first.name);
 }
 
-static void draw(struct xt_pipe *pipe, struct xt_view *view, const char *first_name)
+static void draw(struct xt_pipe *pipe, struct xt_view *view)
 {
 	if (flame.compares && (pipe->profiles != 2 || view->events->len != 2))
 		xt_fail(&pipe->err,
 			"--diff needs two profiles, before and after, and both with samples");
 	else if (!view->events->len)
 		xt_fail(&pipe->err, "the selection leaves no sample to draw");
-	g_autofree char *title = default_title(pipe, first_name),
+	g_autofree char *title = default_title(pipe),
 			*default_path = g_strconcat(pipe->name, flame.compares ? ".diff" : "",
 						    ".svg", NULL),
 			*remark = xt_view_other_events(view);
@@ -93,17 +101,18 @@ int main(int argc, char **argv)
 	struct xt_pipe *pipe = xt_pipe_sink();
 	struct xt_view *view = xt_view_open(&request, &pipe->err);
 	flame.threshold = xt_parse_threshold(threshold, 1e-4, &pipe->err);
-	g_autoptr(GString) first_name = g_string_new(NULL), selection = g_string_new(NULL);
+	first.selection = g_string_new(NULL);
 	pipe->on_profile_begin = note_name;
-	pipe->context = first_name;
 	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));) {
 		xt_sums_add(view->sums, batch);
-		if (batch->table == &xt_meta_table)
-			note_selection(selection, batch);
+		bool has_facts = batch->table == &xt_meta_table && batch->profile == 0;
+		for (size_t row = 0; has_facts && row < batch->rows; row++)
+			note_fact(xt_text(batch, XT_META_KEY, row),
+				  xt_text(batch, XT_META_VALUE, row));
 	}
-	flame.subtitle = selection->len ? selection->str : NULL;
+	flame.subtitle = first.selection->len ? first.selection->str : NULL;
 	if (xt_pipe_ok(pipe) && xt_view_choose_events(view, &pipe->warnings, &pipe->err))
-		draw(pipe, view, first_name->str);
+		draw(pipe, view);
 	xt_view_close(view);
 	return xt_pipe_finish(pipe);
 }

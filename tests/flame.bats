@@ -61,7 +61,8 @@ setup() {
 	awk 'BEGIN { for (n = 0; n < 30000; n++) print "main;f" n, 1 + n % 7 }' >wide.folded
 	xtop flame wide.folded --threshold 0
 	frames=$(grep -c '<g class="frame"' wide.svg)
-	((frames > 10000 && frames <= 25001))
+	((frames > 5000 && frames <= 15001))
+	grep -q 'frames under 0.004% left out' wide.svg
 }
 
 @test "a failure leaves no file, and an input is never overwritten" {

@@ -15,11 +15,11 @@ static const double letter_width = 6.65, narrowest = 0.4;
  * only so many; the rest runs off the edge until a zoom widens it. */
 enum { SPIKE = 4, TOWER = 36, TOWER_ROWS = 40 };
 
-enum { MOST_FRAMES = 25000, LONGEST_NAME = 1000, MOST_LEVELS = XT_DEEPEST_STACK + 5 };
+enum { MOST_FRAMES = 15000, LONGEST_NAME = 1000, MOST_LEVELS = XT_DEEPEST_STACK + 5 };
 
 struct canvas {
 	struct xt_flame_scale scale;
-	double whole;
+	double whole, threshold;
 	GString *frames, *text;
 	size_t count, visible_rows;
 	double next_x[MOST_LEVELS]; /* at each level, as a share of the whole */
@@ -127,6 +127,9 @@ static void draw_head(GString *out, struct canvas *canvas, const struct xt_tree_
 	xt_flame_append_total(facts, &canvas->scale, root, " · ");
 	if (flame->reversed)
 		g_string_append(facts, " · innermost frames first");
+	if (canvas->threshold > flame->threshold)
+		g_string_append_printf(facts, " · frames under %.2g%% left out",
+				       100 * canvas->threshold);
 	if (flame->subtitle)
 		g_string_append_printf(facts, " · %s", flame->subtitle);
 
@@ -178,9 +181,10 @@ void xt_flame_draw(struct xt_view *view, const struct xt_flame *flame, GString *
 	canvas->scale = xt_flame_scale_of(flame, tree);
 	canvas->whole = xt_flame_size(&canvas->scale, &root);
 	if (canvas->whole > 0) {
-		double threshold = bearable_threshold(canvas, tree, flame->threshold);
+		canvas->threshold = bearable_threshold(canvas, tree, flame->threshold);
 		draw_frame(canvas, "all", &root, 0);
-		xt_tree_walk(tree, &(struct xt_tree_walk){draw_node, canvas, true, threshold});
+		xt_tree_walk(tree,
+			     &(struct xt_tree_walk){draw_node, canvas, true, canvas->threshold});
 	}
 	assemble(out, canvas, &root);
 	xt_tree_free(tree);

@@ -1,24 +1,20 @@
 #include <inttypes.h>
 
 #include "stacks/annotation.h"
+#include "stacks/cost_rows.h"
 
-#define COLUMNS(X)                                 \
-	X(KIND, kind, XT_TEXT)                     \
-	X(SELF_SAMPLES, self_samples, XT_INT)      \
-	X(TOTAL_SAMPLES, total_samples, XT_INT)    \
-	X(SELF_NS, self_ns, XT_INT)                \
-	X(TOTAL_NS, total_ns, XT_INT)              \
-	X(SELF_FRACTION, self_fraction, XT_REAL)   \
-	X(TOTAL_FRACTION, total_fraction, XT_REAL) \
-	X(SOURCE_FILE, file, XT_TEXT)              \
-	X(LINE, line, XT_INT)                      \
-	X(MODULE, module, XT_TEXT)                 \
-	X(ADDRESS, address, XT_INT)                \
-	X(OFFSET, offset, XT_INT)                  \
-	X(TEXT, text, XT_TEXT)                     \
-	X(SYMBOL, symbol, XT_TEXT)                 \
-	X(PLACE, place, XT_TEXT)                   \
-	X(BAR, bar, XT_TEXT)                       \
+#define COLUMNS(X)                    \
+	X(KIND, kind, XT_TEXT)        \
+	XT_COST_COLUMNS(X)            \
+	X(SOURCE_FILE, file, XT_TEXT) \
+	X(LINE, line, XT_INT)         \
+	X(MODULE, module, XT_TEXT)    \
+	X(ADDRESS, address, XT_INT)   \
+	X(OFFSET, offset, XT_INT)     \
+	X(TEXT, text, XT_TEXT)        \
+	X(SYMBOL, symbol, XT_TEXT)    \
+	X(PLACE, place, XT_TEXT)      \
+	X(BAR, bar, XT_TEXT)          \
 	X(PROFILE, profile, XT_INT)
 enum { COLUMNS(XT_COLUMN_INDEX) };
 static const struct xt_table annotation_table = XT_RESULT_TABLE("annotation", COLUMNS);

@@ -1,29 +1,24 @@
 #include "stacks/cost_rows.h"
 
-#define COLUMNS(X)                                 \
-	X(SYMBOL, symbol, XT_TEXT)                 \
-	X(SELF_SAMPLES, self_samples, XT_INT)      \
-	X(TOTAL_SAMPLES, total_samples, XT_INT)    \
-	X(SELF_NS, self_ns, XT_INT)                \
-	X(TOTAL_NS, total_ns, XT_INT)              \
-	X(SELF_FRACTION, self_fraction, XT_REAL)   \
-	X(TOTAL_FRACTION, total_fraction, XT_REAL) \
-	X(SELF_WEIGHT, self_weight, XT_INT)        \
-	X(TOTAL_WEIGHT, total_weight, XT_INT)      \
-	X(EVENT, event, XT_TEXT)                   \
-	X(MODULE, module, XT_TEXT)                 \
-	X(MODULE_NAME, module_name, XT_TEXT)       \
-	X(INLINED, inlined, XT_BOOL)               \
-	X(SOURCE_FILE, file, XT_TEXT)              \
-	X(LINE, line, XT_INT)                      \
-	X(PID, pid, XT_INT)                        \
-	X(TID, tid, XT_INT)                        \
-	X(NAME, name, XT_TEXT)                     \
-	X(CPU, cpu, XT_INT)                        \
-	X(ID, id, XT_INT)                          \
-	X(PARENT, parent, XT_INT)                  \
-	X(DEPTH, depth, XT_INT)                    \
-	X(LABEL, label, XT_TEXT)                   \
+#define COLUMNS(X)                            \
+	X(SYMBOL, symbol, XT_TEXT)            \
+	XT_COST_COLUMNS(X)                    \
+	X(SELF_WEIGHT, self_weight, XT_INT)   \
+	X(TOTAL_WEIGHT, total_weight, XT_INT) \
+	X(EVENT, event, XT_TEXT)              \
+	X(MODULE, module, XT_TEXT)            \
+	X(MODULE_NAME, module_name, XT_TEXT)  \
+	X(INLINED, inlined, XT_BOOL)          \
+	X(SOURCE_FILE, file, XT_TEXT)         \
+	X(LINE, line, XT_INT)                 \
+	X(PID, pid, XT_INT)                   \
+	X(TID, tid, XT_INT)                   \
+	X(NAME, name, XT_TEXT)                \
+	X(CPU, cpu, XT_INT)                   \
+	X(ID, id, XT_INT)                     \
+	X(PARENT, parent, XT_INT)             \
+	X(DEPTH, depth, XT_INT)               \
+	X(LABEL, label, XT_TEXT)              \
 	X(PROFILE, profile, XT_INT)
 enum { COLUMNS(XT_COLUMN_INDEX) COLUMN_COUNT };
 static const struct xt_table every_column = XT_RESULT_TABLE("cpu_cost", COLUMNS);

@@ -3,6 +3,15 @@
 #include "stacks/spots.h"
 #include "stream/builder.h"
 
+/* It shares these with `annotation`. */
+#define XT_COST_COLUMNS(X)                       \
+	X(SELF_SAMPLES, self_samples, XT_INT)    \
+	X(TOTAL_SAMPLES, total_samples, XT_INT)  \
+	X(SELF_NS, self_ns, XT_INT)              \
+	X(TOTAL_NS, total_ns, XT_INT)            \
+	X(SELF_FRACTION, self_fraction, XT_REAL) \
+	X(TOTAL_FRACTION, total_fraction, XT_REAL)
+
 struct xt_cost_row {
 	const struct xt_cpu_event *event;
 	const struct xt_spot *code, *owner; /* Either may be NULL. */

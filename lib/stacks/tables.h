@@ -9,6 +9,7 @@ enum xt_relation { XT_EVERY_FUNCTION, XT_CALLERS, XT_CALLEES };
 void xt_put_flat_costs(struct xt_view *view, enum xt_relation relation, const char *symbol,
 		       bool with_profile, struct xt_sink *sink);
 
-/* A row for each node, parents first. Siblings under the threshold share one. */
+/* A row for each node, parents first. Siblings under the threshold share one, if together
+ * they reach it. */
 void xt_put_tree_costs(struct xt_view *view, bool bottom_up, double threshold, bool with_profile,
 		       struct xt_sink *sink);

@@ -136,8 +136,11 @@ static int compare_costs(const void *left, const void *right, void *tree)
 	return order ? order : compare_names(left, right, tree);
 }
 
-static void merge(struct xt_tree_node *rest, const struct xt_tree_node *node)
+static void merge(struct branch *into, const struct branch *branch)
 {
+	struct xt_tree_node *rest = &into->node;
+	const struct xt_tree_node *node = &branch->node;
+	xt_cost_add(&into->both, branch->both);
 	rest->merged++;
 	xt_cost_add(&rest->total, node->total);
 	xt_cost_add(&rest->self, node->self);
@@ -155,13 +158,13 @@ static void walk_below(struct xt_tree *tree, const struct xt_tree_walk *walk,
 	while (first < end) {
 		struct branch branch = branch_from(tree, first, end, depth);
 		if (xt_cost_fraction(branch.both, tree->both) < walk->threshold)
-			merge(&rest.node, &branch.node);
+			merge(&rest, &branch);
 		else
 			g_array_append_val(branches, branch);
 		first = branch.end;
 	}
 	g_array_sort_with_data(branches, walk->by_name ? compare_names : compare_costs, tree);
-	if (rest.node.merged)
+	if (rest.node.merged && xt_cost_fraction(rest.both, tree->both) >= walk->threshold)
 		g_array_append_val(branches, rest);
 	for (guint at = 0; at < branches->len; at++) {
 		struct branch *branch = &g_array_index(branches, struct branch, at);
