@@ -36,11 +36,21 @@ static void refuse_several(struct xt_pipe *pipe, G_GNUC_UNUSED void *context)
 				    "store them one at a time");
 }
 
+/* SQLite would play the old file's log into the new one. */
+static bool has_no_log(const struct xt_output *output)
+{
+	g_autofree char *log = g_strconcat(output->target, "-wal", NULL);
+	return access(log, F_OK) != 0 ||
+	       xt_fail(output->err,
+		       "cannot write '%s': the log of a recording, '%s', is in the way",
+		       output->path, log);
+}
+
 static void store(struct xt_pipe *pipe)
 {
 	struct xt_batch *batch = xt_pipe_next(pipe); /* after the header, which names the inputs */
 	struct xt_output *output = xt_pipe_output(pipe, output_path, XT_OUTPUT_NAMED);
-	if (!output)
+	if (!output || !has_no_log(output))
 		return;
 	struct xt_xpti_writer *writer = xt_xpti_create(output->temporary, output_path,
 						       XT_XPTI_WHOLE, &pipe->warnings, &pipe->err);

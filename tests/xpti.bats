@@ -184,6 +184,8 @@ survives() {
 	xtop import "$FIXTURES/small.jsonl" -o a.xpti
 	refuses 1 'will not overwrite the input' xtop import a.xpti --filter id=1 -o ./a.xpti
 	same "$(rows task .id a.xpti | wc -l)" 4
+	touch b.xpti-wal
+	refuses 1 'is in the way' xtop import a.xpti -o b.xpti
 	refuses 2 'with -o' xtop import a.xpti
 	refuses 2 'standard output' xtop import a.xpti -o -
 	refuses 2 'expected one of' xtop-write -o a --run b

@@ -28,9 +28,10 @@ struct reading {
 	struct gpu gpus[MOST_GPUS];
 };
 
+/* Quoted or not: converters quote what a double cannot hold. */
 static int64_t int_of(struct xt_json_value value)
 {
-	return value.type == XT_JSON_NUMBER ? xt_parse_int(value.text, value.length) : XT_NULL;
+	return value.text ? xt_parse_int(value.text, value.length) : XT_NULL;
 }
 
 static int64_t int_in(struct xt_json_value object, const char *name)
