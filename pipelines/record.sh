@@ -1,11 +1,24 @@
 # shellcheck shell=bash
-# What `run` and `attach` share: xtop-capture piped into xtop-write, with signals passed on.
+# What `run`, `attach` and `env` share: xtop-capture piped into xtop-write, with signals passed on.
 # shellcheck source=common.sh
 source "${0%/*}/common.sh"
 
 reads_profiles=
-route capture --delay= --duration= --sample --event= --stack-size= --all-cpus
-route output -o= --output=
+
+route_recording() {
+	route capture --delay= --duration= --sample --event= --stack-size= --all-cpus
+	route output -o= --output=
+}
+
+# The program must not see this script's variables, nor lose one of its own that has the same
+# name as one of them.
+restore_environment() {
+	local XTOP_ENTRY
+	while IFS= read -rd '' XTOP_ENTRY; do
+		[[ ! $XTOP_ENTRY =~ ^[a-z][a-z0-9_]*= ]] || { unset -v "${XTOP_ENTRY%%=*}" && export "${XTOP_ENTRY?}"; }
+	done <"/proc/$$/environ"
+	export -n XTOP_BIN XTOP_EXPLAIN
+}
 
 # Sets `directory`.
 pick_directory() {
@@ -15,12 +28,12 @@ pick_directory() {
 }
 
 # xtop-capture takes SIGRTMIN+N for a signal N that this script got, and so can tell one that
-# was sent to the whole process group from one that the program has yet to get.
+# was sent to the whole process group from one that the program has yet to get. It is $!.
 relay() {
 	local name
 	for name in $1; do
 		# shellcheck disable=SC2064 # The number is meant to be fixed now.
-		trap "interrupted=1; kill -s RTMIN+$(kill -l "$name") \"\$capture_pid\" 2>/dev/null" "$name"
+		trap "interrupted=1; kill -s RTMIN+$(kill -l "$name") \$! 2>/dev/null" "$name"
 	done
 }
 
@@ -35,18 +48,18 @@ wait_for() {
 # sets `capture_status` and `store_status`. Both run in the background, so that traps can run.
 # shellcheck disable=SC2034 # The caller reads the statuses.
 record() {
-	local stream program_output store_pid
-	export -n XTOP_BIN XTOP_EXPLAIN
 	exec {stream}> >(trap '' HUP INT QUIT TERM USR1 USR2 && PATH=$XTOP_BIN:$PATH store)
 	store_pid=$!
+	relay "$1"
 	(
 		trap - INT QUIT # which bash ignores in the background
 		exec {program_output}>&1 >&"$stream" {stream}>&-
-		exec "$XTOP_BIN/xtop-capture" --stdout "$program_output" "${@:2}"
+		set -- --stdout "$program_output" "${@:2}"
+		restore_environment
+		exec "$XTOP_BIN/xtop-capture" "$@"
 	) <&0 &
 	capture_pid=$!
 	exec {stream}>&-
-	relay "$1"
 	wait_for "$capture_pid"
 	capture_status=$?
 	wait_for "$store_pid"

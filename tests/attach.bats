@@ -91,6 +91,11 @@ attach_until_stored() {
 	same "$(every task 'map(.pid) | unique' xtop/attach_*)" "[$(head -n 1 out)]"
 }
 
+@test "an attachable program that leaves main by pthread_exit still ends" {
+	XPTI_ATTACHABLE=1 run -0 timeout -s KILL 20 xpti-scenes orphaned
+	same "$output" 'last thread'
+}
+
 @test "--sample works on a process that was not prepared" {
 	start sh -c 'echo ready; until test -e stop; do :; done'
 	run xtop attach --pid "$started" --sample --duration 300ms

@@ -69,8 +69,8 @@ IN_ORDER='all([.dispatch_ns, .queued_ns, .submit_ns, .launch_ns, .terminate_ns, 
 	layers=$XTOP_BUILD/tests/workloads/skewed-clock.so
 	xtop run -- sh -c "OPENCL_LAYERS=$layers:\$OPENCL_LAYERS cl-scenes kernels 2000"
 	same "$(every task 'all(.launch_ticks - .launch_ns > 3600e9)')" true
-	same "$(every task 'all(.dispatch_ns <= .queued_ns and .queued_ns <= .call_end_ns)')" true
-	same "$(every task 'all(.terminate_ns <= .complete_ns)')" true
+	same "$(every task 'all(.queued_ns <= .call_end_ns)')" true
+	same "$(every task "$IN_ORDER")" true
 }
 
 @test "the demo's sort has one write, 172 kernels and one read" {

@@ -126,6 +126,30 @@ within() {
 	done
 }
 
+@test "what libomp would abort on, or remark on, runs as it does on libgomp" {
+	cat >scan.c <<-'END'
+		#include <omp.h>
+		#include <stdio.h>
+		int main(void) {
+			int sum = 0, sums[10] = {0};
+			omp_set_nested(1);
+			#pragma omp parallel for reduction(inscan, +: sum)
+			for (int at = 0; at < 10; at++) {
+				sum += at;
+				#pragma omp scan inclusive(sum)
+				sums[at] = sum;
+			}
+			printf("%d\n", sums[4]);
+		}
+	END
+	cc -w -fopenmp scan.c -o scan
+	same "$(xtop run -- ./scan)" 10
+	sed '/pragma omp scan/d; s/inscan, //' scan.c | cc -w -fopenmp -xc - -o nested
+	run -0 xtop run -- ./nested
+	lacks "$output" OMP:
+	has_tasks
+}
+
 @test "--no-openmp leaves the runtime alone, even after xtop env, and says so" {
 	run -0 xtop env -- xtop run --no-openmp -- sh -c 'omp-scenes tasks 10; echo "[$LD_AUDIT$OMP_TOOL_LIBRARIES]"'
 	holds "$output" $'sum 45\n[]'

@@ -20,6 +20,36 @@ load recording
 	same "$(cat got)" typed
 }
 
+@test "the program's environment gains the probes' variables, and loses nothing" {
+	given=(env -i "PATH=$PATH" directory='a b' stream=$'c\nd' stages=e word=f)
+	for command in run env; do
+		same "$("${given[@]}" xtop $command -- printenv directory stream stages word PATH)" \
+			"$("${given[@]}" printenv directory stream stages word PATH)"
+	done
+	same "$(env -i "PATH=$PATH" xtop run -- env | cut -d= -f1 | grep -vxE 'PWD|SHLVL|_' | sort | xargs)" \
+		'KMP_WARNINGS LD_AUDIT OMP_TOOL_LIBRARIES OPENCL_LAYERS PATH XPTI_RECORDER'
+}
+
+@test "a program whose library has much thread-local storage still loads, even as an interpreter" {
+	echo '__thread char large[200000] = "kept"; char *text(void) { return large; }' >large.c
+	echo 'extern __thread char large[]; int puts(const char *);
+		int main(int count, char **words) { puts(large); while (--count) puts(words[count]); }' >main.c
+	for model in initial-exec global-dynamic; do
+		cc -shared -fPIC -ftls-model=$model large.c -o liblarge.so
+		cc main.c "$PWD/liblarge.so" -o interpreter
+		echo '#!./interpreter' >script
+		chmod +x script
+		same "$(xtop run -- ./script word | xargs)" 'kept word ./script'
+	done
+}
+
+@test "children that outlive the command are pointed out" {
+	run -0 xtop run -- sh -c 'xpti-scenes steady >out 2>&1 3>&- & until grep -q ready out; do sleep 0.1; done; sleep 0.1'
+	holds "$output" 'its children run on (1)'
+	touch stop
+	eventually grep -q done out
+}
+
 @test "a run is one file with no journal, and says what it is of" {
 	run -0 xtop run -o 'my runs/a' -- xpti-scenes tasks 5 'two words'
 	lacks "$output" warning
@@ -77,7 +107,7 @@ load recording
 	wait "$started"
 	same "$(cat signals)" INT
 	has_tasks
-	same "$(every warning 'map(select(.kind != "unfinished_tasks"))')" '[]'
+	same "$(every warning length)" 0
 	same "$(find xtop -type f | wc -l)" 1
 }
 

@@ -44,6 +44,11 @@ void xt_advise(const struct xt_capture *capture, const struct xt_recorded *recor
 	       const struct xt_sightings *seen, const char *command)
 {
 	const struct xt_received *events = &recorded->events;
+	if (events->survivors && !recorded->was_stopped)
+		capture->tell(
+			"The recording ends with the command, but some of its children run on "
+			"(%" G_GINT64_FORMAT "); to record all that they do, have it wait for them",
+			events->survivors);
 	if ((seen->cuda || seen->hip) && events->tasks == events->openmp_tasks && !events->calls) {
 		advise_on_vendors(capture, seen, command);
 	} else if (!events->tasks && !events->ranges && !recorded->samples) {

@@ -32,11 +32,7 @@ static bool reach(const struct xt_capture *capture, pid_t pid, struct xt_grant *
 {
 	if (!xt_target_is_ours(pid, capture->err))
 		return false;
-	g_autoptr(GArray) attachable = xt_attachable_pids();
-	bool has_probes = false;
-	for (guint at = 0; at < attachable->len; at++)
-		has_probes |= g_array_index(attachable, pid_t, at) == pid;
-	if (has_probes || !capture->samples)
+	if (!capture->samples || xt_target_listens(pid))
 		return xt_target_is_attachable(pid, capture->err) &&
 		       xt_target_ask(pid, XT_MESSAGE_RECORD, ANSWER_MS, grant, capture->err);
 	*grant = (struct xt_grant){.socket = pidfd_open(pid, 0), .memory = -1, .session = 1};

@@ -3,7 +3,8 @@
 #include <unistd.h>
 
 enum probe { OPENCL, OPENMP, AUDIT, PROBES };
-const char *const xt_probe_variables[] = {"OPENCL_LAYERS", "OMP_TOOL_LIBRARIES", "LD_AUDIT", NULL};
+const char *const xt_probe_variables[] = {"OPENCL_LAYERS", "OMP_TOOL_LIBRARIES", "LD_AUDIT",
+					  "KMP_WARNINGS", NULL};
 static const char *const files[] = {"opencl.so", "openmp.so", "audit.so"};
 
 /* Takes out a probe that `xtop env` or an outer `xtop run` has put there. */
@@ -35,6 +36,8 @@ char **xt_probe_environment(bool traces_openmp, struct xt_error *err)
 		environment = set_list(environment, probe,
 				       traces_openmp || probe == OPENCL ? path : NULL);
 	}
+	if (traces_openmp) /* libomp would remark on calls that libgomp takes in silence. */
+		environment = g_environ_setenv(environment, "KMP_WARNINGS", "off", FALSE);
 	if (xt_failed(err))
 		g_clear_pointer(&environment, g_strfreev);
 	return environment;

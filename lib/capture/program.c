@@ -106,6 +106,11 @@ bool xt_program_has_ended(const struct xt_program *program)
 	return false;
 }
 
+bool xt_program_was_interrupted(void)
+{
+	return came_ns[SIGINT] != 0;
+}
+
 int xt_program_wait(const struct xt_program *program)
 {
 	enum { LOOK_MS = 20 };

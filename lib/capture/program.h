@@ -19,5 +19,7 @@ bool xt_program_release(struct xt_program *program, struct xt_error *err);
 
 /* Passes signals on, so call it often. The program is left to be reaped. */
 bool xt_program_has_ended(const struct xt_program *program);
+/* Whether INT has come, from the terminal or otherwise. */
+bool xt_program_was_interrupted(void);
 /* Returns its status as a shell would: 128+N after a signal, 126 or 127 if it never ran. */
 int xt_program_wait(const struct xt_program *program);

@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "capture/process.h"
+#include "capture/target.h"
 #include "symbols/symbols.h"
 
 enum {
@@ -87,6 +88,9 @@ bool xt_receiver_add(struct xt_receiver *receiver, pid_t pid, int memory, uint32
 	process->open_ranges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	process->open_regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	process->code_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	for (guint at = 0; at < receiver->channels->len; at++)
+		if (process_at(receiver, at)->pid == pid) /* before its exec */
+			process_at(receiver, at)->gone_ns = xt_now();
 	g_ptr_array_add(receiver->channels, process->channel);
 	receiver->totals.processes++;
 	xt_channel_switch(process->channel, receiver->start_ns != INT64_MAX);
@@ -128,7 +132,7 @@ static void retire(struct xt_receiver *receiver, guint at)
 	xt_xpti_write_ranges(process);
 	xt_openmp_write_regions(process);
 	int64_t unfinished = xt_tasks_write_open(process);
-	if (receiver->stop_ns == INT64_MAX && !process->has_dropped)
+	if (xt_now() < receiver->stop_ns && !process->has_dropped)
 		xt_warn(receiver->warnings, "unfinished_tasks", unfinished,
 			"tasks had not finished when the program ended");
 	xt_warn(receiver->warnings, "damaged_events", process->channel->damaged_buffers,
@@ -195,8 +199,12 @@ const struct xt_received *xt_receiver_totals(const struct xt_receiver *receiver)
 struct xt_received xt_receiver_close(struct xt_receiver *receiver)
 {
 	for (guint at = 0; at < receiver->channels->len; at++) {
-		xt_channel_switch(receiver->channels->pdata[at], false);
-		process_at(receiver, at)->gone_ns = 0;
+		struct xt_process *process = process_at(receiver, at);
+		xt_channel_switch(process->channel, false);
+		receiver->totals.survivors +=
+			process->is_named && process->gone_ns == INT64_MAX &&
+			xt_target_is_ours(process->pid, &(struct xt_error){0});
+		process->gone_ns = 0;
 	}
 	drain_until(receiver, xt_now());
 	struct xt_builder *all[] = {receiver->threads, receiver->tasks,	   receiver->spans,

@@ -11,6 +11,7 @@ struct xt_receiver;
 
 struct xt_received {
 	int64_t processes; /* that loaded a probe */
+	int64_t survivors; /* that sent events, and were still running at the close */
 	int64_t tasks, openmp_tasks, ranges;
 	int64_t calls; /* into OpenCL */
 	int64_t dropped_events;
@@ -22,7 +23,7 @@ struct xt_receiver *xt_receiver_open(struct xt_sink *sink, struct xt_warnings *w
 /* Takes over `memory`. False if it is not of this release's probes. */
 bool xt_receiver_add(struct xt_receiver *receiver, pid_t pid, int memory, uint32_t channel);
 
-/* What begins from start_ns, which may have passed, to xt_receiver_stop is recorded. */
+/* What begins from start_ns, which may have passed, to the earliest stop_ns is recorded. */
 void xt_receiver_start(struct xt_receiver *receiver, int64_t start_ns);
 void xt_receiver_stop(struct xt_receiver *receiver, int64_t stop_ns);
 

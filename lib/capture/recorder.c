@@ -80,6 +80,7 @@ static void start(struct xt_recorder *recorder, int64_t now)
 	now = xt_now();
 	xt_receiver_start(recorder->receiver, now);
 	recorder->stop_ns = xt_or(xt_plus(now, capture->duration_ns), INT64_MAX);
+	xt_receiver_stop(recorder->receiver, recorder->stop_ns);
 }
 
 struct xt_recorder *xt_recorder_open(const struct xt_capture *capture, pid_t pid,
@@ -120,6 +121,7 @@ void xt_recorder_add(struct xt_recorder *recorder, pid_t pid, int memory, uint32
 void xt_recorder_stop(struct xt_recorder *recorder)
 {
 	recorder->stop_ns = MIN(recorder->stop_ns, xt_now());
+	xt_receiver_stop(recorder->receiver, recorder->stop_ns);
 }
 
 static void close_monitors(struct xt_recorder *recorder, int64_t now)
@@ -131,7 +133,6 @@ static void close_monitors(struct xt_recorder *recorder, int64_t now)
 static void stop(struct xt_recorder *recorder, int64_t now)
 {
 	recorder->has_stopped = true;
-	xt_receiver_stop(recorder->receiver, recorder->stop_ns);
 	if (recorder->sampler)
 		xt_sampler_pause(recorder->sampler, true);
 	close_monitors(recorder, now);
@@ -165,7 +166,8 @@ int xt_recorder_step(struct xt_recorder *recorder)
 
 struct xt_recorded xt_recorder_close(struct xt_recorder *recorder)
 {
-	struct xt_recorded recorded = {.has_started = recorder->has_started};
+	struct xt_recorded recorded = {.has_started = recorder->has_started,
+				       .was_stopped = xt_now() >= recorder->stop_ns};
 	close_monitors(recorder, xt_now());
 	recorded.events = xt_receiver_close(recorder->receiver);
 	recorded.samples = xt_sampler_close(recorder->sampler);

@@ -31,6 +31,7 @@ struct xt_recorded {
 	struct xt_received events;
 	int64_t samples;
 	bool has_started; /* The delay has passed. */
+	bool was_stopped; /* The window ended before the program. */
 };
 
 /* Sends the rest; the caller sends the `end`. */

@@ -138,6 +138,8 @@ static void follow(struct run *run, const struct xt_program *program)
 		wait_ms = xt_recorder_step(run->recorder);
 	}
 	answer_door(run);
+	if (xt_program_was_interrupted()) /* Unfinished tasks are then no surprise. */
+		xt_recorder_stop(run->recorder);
 }
 
 void xt_capture_run(const struct xt_capture *capture, const struct xt_run_request *request,

@@ -66,7 +66,7 @@ GArray *xt_attachable_pids(void)
 	return pids;
 }
 
-static bool listens(pid_t pid)
+bool xt_target_listens(pid_t pid)
 {
 	g_autoptr(GArray) pids = xt_attachable_pids();
 	return g_array_binary_search(pids, &pid, compare_pids, NULL);
@@ -76,7 +76,7 @@ bool xt_target_is_attachable(pid_t pid, struct xt_error *err)
 {
 	g_autofree char *environment = read_words(pid, "environ", '\n');
 	bool is_prepared = strstr(environment, XT_ATTACHABLE_VARIABLE "=1\n");
-	for (int waited_ms = 0; !listens(pid); waited_ms += LOOK_MS) {
+	for (int waited_ms = 0; !xt_target_listens(pid); waited_ms += LOOK_MS) {
 		if (!xt_target_is_ours(pid, err))
 			return false;
 		if (!is_prepared)
@@ -128,8 +128,8 @@ static bool converse(pid_t pid, enum xt_message_type request, int patience_ms,
 bool xt_target_ask(pid_t pid, enum xt_message_type request, int patience_ms, struct xt_grant *grant,
 		   struct xt_error *err)
 {
-	g_autofree char *name = g_strdup_printf(XT_ATTACH_SOCKET_PREFIX "%d", pid);
-	*grant = (struct xt_grant){.socket = xt_socket_connect(name), .memory = -1};
+	*grant = (struct xt_grant){.socket = xt_socket_connect(xt_attach_socket(pid).name),
+				   .memory = -1};
 	if (grant->socket < 0)
 		return xt_fail_errno(err, "cannot reach process %d", pid);
 	if (converse(pid, request, patience_ms, grant, err))

@@ -15,7 +15,9 @@ struct xt_grant {
 
 /* Whether the process exists, and has our effective user. Each refusal names cause and cure. */
 bool xt_target_is_ours(pid_t pid, struct xt_error *err);
-/* Waits a little for a process that was prepared, but has yet to load a probe. */
+bool xt_target_listens(pid_t pid);
+/* The same, with a refusal. Waits a little for a process that was prepared, but has yet to load a
+ * probe. */
 bool xt_target_is_attachable(pid_t pid, struct xt_error *err);
 /* `request` is XT_MESSAGE_RECORD or XT_MESSAGE_WATCH. */
 bool xt_target_ask(pid_t pid, enum xt_message_type request, int patience_ms, struct xt_grant *grant,

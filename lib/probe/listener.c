@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "probe/session.h"
@@ -23,6 +22,9 @@ struct launch {
 	struct xt_session *session;
 	sem_t done;
 };
+
+static pthread_t thread;
+static pid_t listening_pid;
 
 static int free_channel(const struct listener *listener, uint32_t request)
 {
@@ -60,8 +62,9 @@ static bool answer(struct listener *listener, int caller)
 	return true;
 }
 
-/* A reader switches its channel on itself. Switching off is done here too, in case it died. */
-static _Noreturn void serve(struct listener *listener)
+/* A reader switches its channel on itself. Switching off is done here too, in case it died.
+ * A call from this very process means "stop". */
+static void serve(struct listener *listener)
 {
 	for (;;) {
 		poll(listener->sockets, DOOR + 1, -1);
@@ -74,6 +77,8 @@ static _Noreturn void serve(struct listener *listener)
 			}
 		}
 		int caller = accept4(listener->sockets[DOOR].fd, NULL, NULL, SOCK_NONBLOCK);
+		if (caller >= 0 && xt_socket_peer(caller).pid == getpid())
+			return;
 		if (caller >= 0 && !answer(listener, caller))
 			close(caller);
 	}
@@ -85,18 +90,32 @@ static void *run(void *argument)
 	struct listener listener = {.session = launch->session, .memory = -1};
 	for (int at = 0; at <= DOOR; at++)
 		listener.sockets[at] = (struct pollfd){.fd = -1, .events = POLLIN};
-	char name[32];
-	snprintf(name, sizeof name, XT_ATTACH_SOCKET_PREFIX "%d", getpid());
 	pthread_setname_np(pthread_self(), "xpti-attach");
 
 	if (close_range(0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
-		listener.sockets[DOOR].fd = xt_socket_listen(name);
+		listener.sockets[DOOR].fd = xt_socket_listen(xt_attach_socket(getpid()).name);
 	if (listener.sockets[DOOR].fd >= 0)
 		listener.memory = xt_session_create(listener.session, XT_CHANNELS);
 	sem_post(&launch->done);
 	if (listener.memory >= 0)
 		serve(&listener);
 	return NULL;
+}
+
+/* A program that leaves main by pthread_exit ends with its last thread, which must not be ours.
+ * This runs as the thread that started the listener exits; /proc/self/exe goes with main. */
+static void stop_after_main(void *unused)
+{
+	(void)unused;
+	if (listening_pid != getpid() ||
+	    (gettid() != getpid() && access("/proc/self/exe", F_OK) == 0))
+		return;
+	int call = xt_socket_connect(xt_attach_socket(getpid()).name);
+	if (call < 0)
+		return;
+	close(call);
+	listening_pid = 0;
+	pthread_join(thread, NULL);
 }
 
 void xt_listener_start(struct xt_session *session)
@@ -106,11 +125,13 @@ void xt_listener_start(struct xt_session *session)
 	sigset_t all, before; /* Signals are the program's to take. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	pthread_t thread;
-	if (pthread_create(&thread, NULL, run, &launch) == 0) {
-		pthread_detach(thread);
+	if (pthread_create(&thread, NULL, run, &launch) == 0)
 		while (sem_wait(&launch.done) != 0)
 			continue;
+	pthread_key_t exit_hook;
+	if (session->shared && pthread_key_create(&exit_hook, stop_after_main) == 0) {
+		listening_pid = getpid();
+		pthread_setspecific(exit_hook, session);
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	sem_destroy(&launch.done);

@@ -8,6 +8,13 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+struct xt_socket_name xt_attach_socket(pid_t pid)
+{
+	struct xt_socket_name socket;
+	snprintf(socket.name, sizeof socket.name, XT_ATTACH_SOCKET_PREFIX "%d", pid);
+	return socket;
+}
+
 static int open_socket(const char *name, bool listens)
 {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};

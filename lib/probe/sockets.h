@@ -30,6 +30,12 @@ struct xt_message {
 	char text[464];
 };
 
+struct xt_socket_name {
+	char name[32];
+};
+
+struct xt_socket_name xt_attach_socket(pid_t pid);
+
 /* Each returns a descriptor that does not block, or -1 with errno set. */
 int xt_socket_listen(const char *name);
 int xt_socket_connect(const char *name);

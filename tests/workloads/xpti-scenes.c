@@ -86,6 +86,20 @@ static void threads(long count)
 	}
 }
 
+static void *outlive(void *main_thread)
+{
+	pthread_join((pthread_t)main_thread, NULL);
+	puts("last thread");
+	return NULL;
+}
+
+static void orphaned(long unused)
+{
+	(void)unused;
+	pthread_create(&(pthread_t){0}, NULL, outlive, (void *)pthread_self());
+	pthread_exit(NULL);
+}
+
 /* Ten tasks at each stage. */
 static void mischief(long unused)
 {
@@ -163,17 +177,12 @@ static void cost(long count)
 
 int main(int argc, char **argv)
 {
-	static const struct scene scenes[] = {{"tasks", tasks},
-					      {"everything", everything},
-					      {"drift", drift},
-					      {"threads", threads},
-					      {"mischief", mischief},
-					      {"flood", flood},
-					      {"steady", steady},
-					      {"forked", forked},
-					      {"paced", paced},
-					      {"cost", cost},
-					      {0}};
+	static const struct scene scenes[] = {{"tasks", tasks},	      {"everything", everything},
+					      {"drift", drift},	      {"threads", threads},
+					      {"mischief", mischief}, {"flood", flood},
+					      {"steady", steady},     {"forked", forked},
+					      {"orphaned", orphaned}, {"paced", paced},
+					      {"cost", cost},	      {0}};
 	device = xpti_declare_device(
 		&(struct xpti_device_info){.size = sizeof(struct xpti_device_info),
 					   .name = "toy",

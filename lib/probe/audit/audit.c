@@ -4,17 +4,21 @@
  * process gets libomp only if that has all it needs: a choice that a search path, which holds
  * for every child alike, could not make. The auditor also notices CUDA and HIP, for advice. */
 #include <libomp_symbols.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "probe/audit/imports.h"
+#include "probe/audit/object.h"
 #include "probe/sockets.h"
 
 /* Holds the pid of a process that has started afresh in order to keep libgomp. */
 #define RESTARTED_VARIABLE "XPTI_KEEPS_LIBGOMP"
+
+#define TLS_TUNABLE "glibc.rtld.optional_static_tls="
+enum { SPARE_TLS_BYTES = 1024 };
 
 static char **arguments;
 static bool swapped, has_started;
@@ -45,7 +49,7 @@ static bool suits_libomp(const struct link_map *object)
 {
 	const char *lacking = xt_import_libomp_lacks(object);
 	if (lacking)
-		tell_unswapped("LLVM's libomp lacks ", lacking);
+		tell_unswapped("LLVM's libomp does not support ", lacking);
 	return !lacking;
 }
 
@@ -90,16 +94,49 @@ char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 	return XT_LIBOMP_PATH;
 }
 
-/* A library that is loaded after the choice may prove it wrong. While none of the program's code
- * has run, starting afresh undoes it. */
+/* While none of the program's code has run, starting afresh undoes everything. */
+static void restart_with(const char *variable, const char *value)
+{
+	char self[PATH_MAX] =
+		""; /* For a script this is its interpreter, as `arguments` expects. */
+	bool loader_is_self = getauxval(AT_BASE) == 0;
+	if (setenv(variable, value, 1) == 0 &&
+	    readlink("/proc/self/exe", self, sizeof self - 1) > 0)
+		execv(loader_is_self ? (const char *)getauxval(AT_EXECFN) : self, arguments);
+}
+
+/* With an auditor, glibc lays out each thread's storage before it has seen the libraries. One
+ * that needs much at a fixed place, as jemalloc does, would fail to load: so ask for the room. */
+static void make_room_for_tls(size_t bytes)
+{
+	const char *tunables = getenv("GLIBC_TUNABLES");
+	size_t room = SPARE_TLS_BYTES;
+	for (const char *at = tunables; at && (at = strstr(at, TLS_TUNABLE));)
+		room = strtoul(at += strlen(TLS_TUNABLE), NULL, 0);
+	char *more;
+	if (bytes <= SPARE_TLS_BYTES || bytes <= room ||
+	    asprintf(&more, "%s%s" TLS_TUNABLE "%zu", tunables ? tunables : "", tunables ? ":" : "",
+		     bytes + SPARE_TLS_BYTES) < 0)
+		return;
+	restart_with("GLIBC_TUNABLES", more);
+	free(more);
+}
+
 unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
-	(void)lmid, (void)cookie;
-	if (swapped && !has_started && !suits_libomp(map)) {
+	(void)cookie;
+	static const struct link_map *program;
+	static size_t tls_bytes;
+	if (has_started || lmid != LM_ID_BASE)
+		return 0;
+	if (program)
+		make_room_for_tls(tls_bytes += xt_fixed_tls_bytes(map, program));
+	else
+		program = map;
+	if (swapped && !suits_libomp(map)) { /* a library that came after the choice */
 		char pid[16];
 		snprintf(pid, sizeof pid, "%d", getpid());
-		if (setenv(RESTARTED_VARIABLE, pid, 1) == 0)
-			execv((const char *)getauxval(AT_EXECFN), arguments);
+		restart_with(RESTARTED_VARIABLE, pid);
 	}
 	return 0;
 }

@@ -1,5 +1,6 @@
-#include "probe/audit/imports.h"
+#include "probe/audit/object.h"
 
+#include <dlfcn.h>
 #include <libomp_symbols.h>
 #include <stdbool.h>
 #include <string.h>
@@ -9,16 +10,30 @@ static const struct {
 	const char *name, *version;
 } offered[] = {XT_LIBOMP_SYMBOLS};
 
+/* libomp has these in name: it aborts on a scan, and skips a target region. */
+static const char *const unsound[] = {"GOMP_loop_start",
+				      "GOMP_loop_ull_start",
+				      "GOMP_loop_ordered_start",
+				      "GOMP_loop_ull_ordered_start",
+				      "GOMP_loop_doacross_start",
+				      "GOMP_loop_ull_doacross_start",
+				      "GOMP_sections2_start",
+				      "GOMP_target",
+				      "GOMP_teams"};
+
+static ElfW(Addr) dynamic_entry(const struct link_map *object, ElfW(Sxword) tag)
+{
+	for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag == tag)
+			return entry->d_un.d_ptr;
+	return 0;
+}
+
 /* The loader has added the load address to some entries, on some architectures. */
 static const void *dynamic_table(const struct link_map *object, ElfW(Sxword) tag)
 {
-	for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
-		if (entry->d_tag == tag) {
-			ElfW(Addr) address = entry->d_un.d_ptr;
-			return (void *)(address < object->l_addr ? address + object->l_addr
-								 : address);
-		}
-	return NULL;
+	ElfW(Addr) address = dynamic_entry(object, tag);
+	return (void *)(address && address < object->l_addr ? address + object->l_addr : address);
 }
 
 /* Only the hash tables say how many symbols there are. GNU's has them in chains, by bucket. */
@@ -42,6 +57,9 @@ static uint32_t symbol_count(const struct link_map *object)
 
 static bool is_offered(const char *name, const char *version)
 {
+	for (size_t at = 0; at < sizeof unsound / sizeof *unsound; at++)
+		if (strcmp(unsound[at], name) == 0)
+			return false;
 	for (size_t at = 0; at < sizeof offered / sizeof *offered; at++)
 		if (strcmp(offered[at].name, name) == 0 &&
 		    strcmp(offered[at].version, version) == 0)
@@ -77,4 +95,24 @@ const char *xt_import_libomp_lacks(const struct link_map *object)
 	     version && !lacking; version = step(version, version->vna_next))
 		lacking = lacking_in_version(object, version);
 	return lacking;
+}
+
+static bool imports_tls(const struct link_map *program)
+{
+	const ElfW(Sym) *symbols = dynamic_table(program, DT_SYMTAB);
+	for (uint32_t at = symbols ? symbol_count(program) : 0; at-- > 0;)
+		if (symbols[at].st_shndx == SHN_UNDEF &&
+		    ELF64_ST_TYPE(symbols[at].st_info) == STT_TLS)
+			return true;
+	return false;
+}
+
+size_t xt_fixed_tls_bytes(struct link_map *library, const struct link_map *program)
+{
+	const ElfW(Phdr) * headers;
+	for (int at = dlinfo(library, RTLD_DI_PHDR, (void *)&headers); at-- > 0;)
+		if (headers[at].p_type == PT_TLS &&
+		    (dynamic_entry(library, DT_FLAGS) & DF_STATIC_TLS || imports_tls(program)))
+			return headers[at].p_memsz + headers[at].p_align;
+	return 0;
 }
