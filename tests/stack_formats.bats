@@ -53,8 +53,9 @@ MILL=$FIXTURES/stacks/mill.perf.txt
 @test "perf script: a cut or damaged stack is marked, with a warning" {
 	head -c -20 "$MILL" >cut.txt
 	head -n -2 "$MILL" >short.txt
+	{ cat short.txt && printf '\t  '; } >indent.txt
 	sed 's/.*1150 spin.*/garbage/' "$MILL" >damaged.txt
-	for file in cut.txt short.txt damaged.txt; do
+	for file in cut.txt short.txt indent.txt damaged.txt; do
 		run -0 --separate-stderr xtop stacks -q "$file" --folded
 		holds "$output" '[cut off];'
 		same "$(awk '{ n += $NF } END { print n }' <<<"$output")" 4

@@ -243,7 +243,7 @@ static bool take_line(struct script *script, char *line)
 {
 	struct xt_script_heading heading;
 	if (*line == '\0')
-		end_sample(script, false);
+		end_sample(script, script->lines.unterminated);
 	else if (script->lines.unterminated && script->has_modules && !g_str_has_suffix(line, ")"))
 		return false;
 	else if (*line != '\t' && xt_script_parse_heading(line, &heading))

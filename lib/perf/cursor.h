@@ -1,3 +1,0 @@
-/* The former place of this header. */
-#pragma once
-#include "perf_events/cursor.h"
