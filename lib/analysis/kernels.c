@@ -4,7 +4,9 @@
 #include "analysis/regions.h"
 #include "base/spill.h"
 #include "base/varint.h"
+#include "digest/tables.h"
 #include "stream/span.h"
+#include "stream/spool.h"
 #include "stream/task.h"
 
 #define KERNEL_FIGURES(X)                                  \
@@ -35,6 +37,8 @@ struct kernels {
 	struct xt_regions *regions; /* only when grouping by kernel alone */
 	GString *key;
 	double all_active_ns;
+	struct xt_spool *digested; /* the rows that a digest brings ready made */
+	struct xt_error *err;
 };
 
 static bool uses(const struct xt_grouping *grouping, enum xt_origin origin)
@@ -54,7 +58,7 @@ static void *open_kernels(void *context, struct xt_error *err)
 	size_t budget = xt_memory_budget();
 	struct kernels *kernels = g_new(struct kernels, 1);
 	*kernels = (struct kernels){grouping, xt_groups_open(shape, budget / 4, err),
-				    xt_labels_open(budget / 16, err), .key = g_string_new(NULL)};
+				    xt_labels_open(budget / 16, err), .key = g_string_new(NULL), .err = err};
 	kernels->launches = xt_launches_open(kernels->labels, budget / 5, err);
 	if (grouping->field_count == 1 && strcmp(grouping->fields[0].name, "kernel") == 0)
 		kernels->regions = xt_regions_open(budget / 16, err);
@@ -143,12 +147,23 @@ static void add_tasks(struct kernels *kernels, struct xt_batch *tasks)
 		xt_regions_add(kernels->regions, tasks);
 }
 
+static void add_digested(struct kernels *kernels, struct xt_batch *rows)
+{
+	if (!kernels->regions || kernels->grouping->reading_count)
+		xt_fail(kernels->err, "a digest has totals by kernel only; --by and --arg need the trace");
+	if (!kernels->digested)
+		kernels->digested = xt_spool_open(kernels->err);
+	xt_put(xt_spool_sink(kernels->digested), rows);
+}
+
 static void add_batch(void *state, struct xt_batch *batch)
 {
 	struct kernels *kernels = state;
 	const struct xt_grouping *grouping = kernels->grouping;
 	if (batch->table == &xt_task_table)
 		add_tasks(kernels, batch);
+	else if (xt_batch_is(batch, XT_DIGEST_KERNELS))
+		add_digested(kernels, batch);
 	else if (batch->table == &xt_span_table && needs_spans(grouping))
 		xt_launches_add_spans(
 			kernels->launches, batch,
@@ -206,6 +221,9 @@ static void close_kernels(void *state, struct xt_sink *results, struct xt_warnin
 		count_region(kernels, region);
 	xt_regions_close(kernels->regions);
 
+	for (struct xt_batch *batch; kernels->digested && (batch = xt_spool_next(kernels->digested));)
+		xt_put_renamed(results, batch, figures.name);
+	xt_spool_close(kernels->digested);
 	struct xt_grouped_rows rows = xt_grouped_rows(kernels->grouping, &figures, results);
 	for (const struct xt_group *group; (group = xt_groups_next(kernels->groups));)
 		put_group(&rows, group, kernels->all_active_ns);

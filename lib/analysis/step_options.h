@@ -8,9 +8,11 @@ struct xt_step_options {
 };
 
 /* clang-format off */
-#define XT_STEP_OPTIONS(given)                                                      \
-	{"skip", 0, "N", "leave out the first N steps", .text = &(given).skip},     \
-	{"model", 0, "ID", "show only this model's steps", .text = &(given).model}, \
+#define XT_SKIP_OPTIONS(given)                                                  \
+	{"skip", 0, "N", "leave out the first N steps", .text = &(given).skip}, \
+	{"model", 0, "ID", "keep only this model's steps", .text = &(given).model}
+#define XT_STEP_OPTIONS(given)  \
+	XT_SKIP_OPTIONS(given), \
 	{"step", 0, "N", "show only this step", .text = &(given).step}
 /* clang-format on */
 

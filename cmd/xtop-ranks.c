@@ -1,0 +1,30 @@
+/* xtop-ranks: which rank keeps the others waiting. */
+#include "analysis/step_options.h"
+#include "compare/ranks.h"
+
+static struct xt_step_options step_options;
+static bool if_several;
+
+static const struct xt_cli cli = {
+	.usage = "xtop-ranks [OPTION...]",
+	.summary = "Add the table `rank`: how often each profile came last to a collective.",
+	.options = (const struct xt_option[]){XT_SKIP_OPTIONS(step_options),
+					      {"if-several",
+					       .help = "say nothing, and skip a lone profile",
+					       .flag = &if_several},
+					      XT_RESULTS_ONLY_OPTION,
+					      {0}},
+	.writes_stream = true,
+};
+
+int main(int argc, char **argv)
+{
+	xt_cli_init(&cli, argc, argv);
+	struct xt_step_choice choice = xt_step_choice_of(step_options);
+	struct xt_pipe *pipe = xt_pipe_filter();
+	g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+	xt_compare_ranks(pipe, choice, if_several, remarks);
+	for (guint at = 0; !if_several && xt_pipe_ok(pipe) && at < remarks->len; at++)
+		xt_tell("%s", (char *)remarks->pdata[at]);
+	return xt_pipe_finish(pipe);
+}

@@ -1,0 +1,30 @@
+/* Who kept whom waiting. All wait for the last rank to arrive, so the one whose collective is
+ * the shortest came last, and no common clock is needed. */
+#pragma once
+#include "base/error.h"
+#include "stream/batch.h"
+
+/* Starts as {0}. */
+struct xt_standing {
+	int64_t matched, unmatched; /* collectives */
+	int64_t late;
+	double late_by_chance; /* how often, on average, if the ranks were all alike */
+	int64_t active_ns, wait_ns;
+	double caused_wait_ns; /* for each of the others, on average */
+};
+
+struct xt_matching {
+	int64_t collectives, steps_left_out;
+};
+
+struct xt_lateness;
+
+struct xt_lateness *xt_lateness_open(size_t budget, struct xt_error *err);
+/* A batch of `digest_collective`. Profiles count from 0, and come one after the other. */
+void xt_lateness_add(struct xt_lateness *lateness, const struct xt_batch *batch, size_t profile);
+/* `standings` has an element for each profile. */
+struct xt_matching xt_lateness_judge(struct xt_lateness *lateness, struct xt_standing *standings);
+void xt_lateness_close(struct xt_lateness *lateness);
+
+/* The probability that one of so many equal ranks comes last this often, or a little more. */
+double xt_chance_of(const struct xt_standing *standing, size_t ranks);
