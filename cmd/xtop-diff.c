@@ -13,11 +13,12 @@ static GString *inputs;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-diff [OPTION...]",
-	.summary = "Write the table `change`: the profiles after a divider against those before it.",
+	.summary =
+		"Write the table `change`: the profiles after a divider against those before it.",
 	.options =
 		(const struct xt_option[]){
-			{"fail-over", 0, "PERCENT|TIME", "exit 3 for growth beyond this; repeatable",
-			 .list = &thresholds},
+			{"fail-over", 0, "PERCENT|TIME",
+			 "exit 3 for growth beyond this; repeatable", .list = &thresholds},
 			{"gate-communication", .help = "fail for growth of communication too",
 			 .flag = &gate.communication},
 			XT_SKIP_OPTIONS(step_options),
@@ -71,9 +72,10 @@ int main(int argc, char **argv)
 		return write_divider();
 	for (guint at = 0; at < thresholds->len; at++)
 		if (!xt_gate_add_threshold(&gate, thresholds->pdata[at]))
-			xt_die_usage("--fail-over takes a percentage or a time, such as 5%% or 50us, "
-				     "not '%s'",
-				     (char *)thresholds->pdata[at]);
+			xt_die_usage(
+				"--fail-over takes a percentage or a time, such as 5%% or 50us, "
+				"not '%s'",
+				(char *)thresholds->pdata[at]);
 	struct xt_step_choice choice = xt_step_choice_of(step_options);
 	struct xt_pipe *pipe = xt_pipe_filter();
 	struct xt_sides *sides = read_as_one_profile(pipe, choice);

@@ -43,9 +43,11 @@ static void list_jobs(const struct xt_inputs *inputs, GString *lines, struct xt_
 		for (guint file = 0; file < profile->paths->len; file++) {
 			const char *path = profile->paths->pdata[file];
 			if (strcmp(path, "-") == 0 || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-				xt_fail_usage(err, "'%s' is no file, so a job cannot read it", path);
+				xt_fail_usage(err, "'%s' is no file, so a job cannot read it",
+					      path);
 			g_autofree char *whole = g_canonicalize_filename(".", NULL),
-					*full = g_build_filename(*path == '/' ? "/" : whole, path, NULL),
+					*full = g_build_filename(*path == '/' ? "/" : whole, path,
+								 NULL),
 					*word = g_shell_quote(full);
 			g_string_append_printf(lines, " %s", word);
 		}

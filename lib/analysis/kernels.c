@@ -58,7 +58,8 @@ static void *open_kernels(void *context, struct xt_error *err)
 	size_t budget = xt_memory_budget();
 	struct kernels *kernels = g_new(struct kernels, 1);
 	*kernels = (struct kernels){grouping, xt_groups_open(shape, budget / 4, err),
-				    xt_labels_open(budget / 16, err), .key = g_string_new(NULL), .err = err};
+				    xt_labels_open(budget / 16, err), .key = g_string_new(NULL),
+				    .err = err};
 	kernels->launches = xt_launches_open(kernels->labels, budget / 5, err);
 	if (grouping->field_count == 1 && strcmp(grouping->fields[0].name, "kernel") == 0)
 		kernels->regions = xt_regions_open(budget / 16, err);
@@ -150,7 +151,8 @@ static void add_tasks(struct kernels *kernels, struct xt_batch *tasks)
 static void add_digested(struct kernels *kernels, struct xt_batch *rows)
 {
 	if (!kernels->regions || kernels->grouping->reading_count)
-		xt_fail(kernels->err, "a digest has totals by kernel only; --by and --arg need the trace");
+		xt_fail(kernels->err,
+			"a digest has totals by kernel only; --by and --arg need the trace");
 	if (!kernels->digested)
 		kernels->digested = xt_spool_open(kernels->err);
 	xt_put(xt_spool_sink(kernels->digested), rows);
@@ -221,7 +223,8 @@ static void close_kernels(void *state, struct xt_sink *results, struct xt_warnin
 		count_region(kernels, region);
 	xt_regions_close(kernels->regions);
 
-	for (struct xt_batch *batch; kernels->digested && (batch = xt_spool_next(kernels->digested));)
+	for (struct xt_batch *batch;
+	     kernels->digested && (batch = xt_spool_next(kernels->digested));)
 		xt_put_renamed(results, batch, figures.name);
 	xt_spool_close(kernels->digested);
 	struct xt_grouped_rows rows = xt_grouped_rows(kernels->grouping, &figures, results);

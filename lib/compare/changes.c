@@ -152,14 +152,16 @@ static bool is_absent(const struct xt_pair *pair)
 static void remark_on(GPtrArray *remarks, const char *what, int64_t count)
 {
 	if (count > 0)
-		g_ptr_array_add(remarks, g_strdup_printf("%s: %s", what, xt_show_count(count).text));
+		g_ptr_array_add(remarks,
+				g_strdup_printf("%s: %s", what, xt_show_count(count).text));
 }
 
 int64_t xt_put_changes(struct xt_sides *sides, const struct xt_gate *gate, struct xt_sink *sink,
 		       GPtrArray *remarks)
 {
 	struct judge judge = {gate, xt_sides_comparison(sides), .remarks = remarks};
-	remark_on(remarks, "Tasks left out, being outside the steps", judge.comparison.tasks_left_out);
+	remark_on(remarks, "Tasks left out, being outside the steps",
+		  judge.comparison.tasks_left_out);
 	struct xt_builder *rows = xt_builder_open(&change_table, sink);
 	for (const struct xt_pair *pair; (pair = xt_sides_next(sides));) {
 		if (pair->figure == XT_FIGURE_COMMUNICATION)

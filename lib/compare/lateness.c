@@ -80,7 +80,8 @@ void xt_lateness_add(struct xt_lateness *lateness, const struct xt_batch *batch,
 		struct arrival arrival = {
 			integer_in(batch, active, row), (uint32_t)profile,
 			number_in(&lateness->steps, when, sizeof when),
-			join_group(lateness, hash_of(lateness, xt_cell(batch, group, row)), profile),
+			join_group(lateness, hash_of(lateness, xt_cell(batch, group, row)),
+				   profile),
 			(uint32_t)hash_of(lateness, xt_cell(batch, operation, row))};
 		int64_t place[] = {arrival.step, arrival.group, integer_in(batch, order, row)};
 		if (arrival.active < 0)
@@ -90,7 +91,8 @@ void xt_lateness_add(struct xt_lateness *lateness, const struct xt_batch *batch,
 	}
 	if (lateness->steps.count > MOST_STEPS || lateness->groups->len > XT_MOST_COLLECTIVE_GROUPS)
 		xt_fail(lateness->err,
-			"the collectives are in more than %d steps or %d groups; choose a part with "
+			"the collectives are in more than %d steps or %d groups; choose a part "
+			"with "
 			"--from and --to",
 			MOST_STEPS, XT_MOST_COLLECTIVE_GROUPS);
 }

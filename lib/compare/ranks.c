@@ -82,7 +82,8 @@ static int64_t sum_of(const struct job *job, const char *column)
 
 static void take_roll(struct job *job, struct xt_warnings *warnings)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	int64_t repeated = 0, strangers = 0, unranked = 0, absent = 0;
 	const struct xt_row *first = job->digests->pdata[0];
 	for (guint at = 0; at < job->digests->len; at++) {

@@ -79,7 +79,9 @@ static void add_cost(struct xt_sides *sides, const struct xt_batch *batch, size_
 	xt_key_append(record, xt_cell(batch, xt_batch_find(batch, "kernel"), row));
 	int64_t order = INT64_MIN + 1 + figure;
 	if (figure == XT_FIGURE_KERNEL) {
-		order = (int64_t)(xt_key_of(record->str + sizeof cost, record->len - sizeof cost).hash >> 1);
+		order = (int64_t)(xt_key_of(record->str + sizeof cost, record->len - sizeof cost)
+					  .hash >>
+				  1);
 		add_to(&sides->current.whole, cost.whole);
 		add_to(&sides->current.in_steps, cost.in_steps);
 	}
@@ -137,8 +139,9 @@ static void end_profile(struct xt_digest_user *user)
 			"the %s profile '%s' has no tasks that ran, so there is nothing to compare",
 			side, user->pipe->name);
 	} else if (!xt_known(sides->current.whole.ns)) {
-		xt_fail(&user->pipe->err, "the times of the %s profile '%s' are too large to add up",
-			side, user->pipe->name);
+		xt_fail(&user->pipe->err,
+			"the times of the %s profile '%s' are too large to add up", side,
+			user->pipe->name);
 	} else {
 		join_run(sides, &sides->current);
 		sides->comparison.per_step &= sides->current.steps > 0;
@@ -207,7 +210,8 @@ static void add_to_pair(struct xt_sides *sides, const struct xt_record *record)
 {
 	struct cost cost;
 	memcpy(&cost, record->bytes, sizeof cost);
-	const struct profile *profile = &g_array_index(sides->profiles, struct profile, cost.profile);
+	const struct profile *profile =
+		&g_array_index(sides->profiles, struct profile, cost.profile);
 	struct run *run = run_of(sides, profile);
 	struct xt_pair *pair = &sides->pair;
 	struct totals used = sides->comparison.per_step ? cost.in_steps : cost.whole;
@@ -235,7 +239,8 @@ static void average_runs(struct xt_sides *sides)
 		pair->count[side] /= (double)sides->comparison.runs[side];
 	}
 	if (sides->runs->len > XT_SIDES)
-		pair->spread_ns = fmax(most[XT_BASE] - least[XT_BASE], most[XT_NEW] - least[XT_NEW]);
+		pair->spread_ns =
+			fmax(most[XT_BASE] - least[XT_BASE], most[XT_NEW] - least[XT_NEW]);
 }
 
 const struct xt_pair *xt_sides_next(struct xt_sides *sides)

@@ -8,8 +8,8 @@
 #include "analysis/keys.h"
 #include "base/sort.h"
 #include "digest/tables.h"
-#include "json/scan.h"
 #include "stream/task.h"
+#include "json/scan.h"
 
 static const char range_prefix[] = "nccl:", ascend_prefix[] = "hcom_";
 

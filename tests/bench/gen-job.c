@@ -47,7 +47,8 @@ static void put_range(const char *category, const char *name, int stream, int64_
 		      int64_t length)
 {
 	printf("{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,"
-	       "\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"correlation\":%" PRId64,
+	       "\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64
+	       ".%03d,\"args\":{\"correlation\":%" PRId64,
 	       category, name, stream ? 0 : PID, stream ? stream : PID, begin / 1000,
 	       (int)(begin % 1000), length / 1000, (int)(length % 1000), correlation);
 	if (stream)
@@ -72,8 +73,8 @@ static int64_t put_layer(int64_t layer, int64_t begin)
 {
 	int64_t last_arrival = 0;
 	for (int64_t whose = 0; whose < ranks; whose++)
-		last_arrival = MAX(last_arrival, begin + gemm_ns(whose, layer) +
-							 vary(SOFTMAX_NS, whose, layer));
+		last_arrival = MAX(last_arrival,
+				   begin + gemm_ns(whose, layer) + vary(SOFTMAX_NS, whose, layer));
 	int64_t now = put_kernel("aten::mm", "gemm", COMPUTE_STREAM, begin, gemm_ns(rank, layer));
 	now = put_kernel("aten::softmax", "softmax", COMPUTE_STREAM, now,
 			 vary(SOFTMAX_NS, rank, layer));
@@ -107,7 +108,8 @@ int main(int argc, char **argv)
 	       ",\"world_size\":%" PRId64 "},\"traceEvents\":[\n",
 	       rank, ranks);
 	int64_t now = (rank + 1) * 1000000007; /* No two clocks agree. */
-	for (int64_t step = 0, steps = xt_cli_count("--steps", given.steps, 8); step < steps; step++)
+	for (int64_t step = 0, steps = xt_cli_count("--steps", given.steps, 8); step < steps;
+	     step++)
 		now = put_step(step, now);
 	puts("{}]}");
 	return fflush(stdout) != 0;
