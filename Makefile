@@ -1,6 +1,6 @@
 # make            build into build/bin, usable in place
 # make setup      install the missing Debian packages
-# make demo | test | sanitize | lint | bench | install [PREFIX=...]
+# make demo | test | sanitize | lint | bench | install [PREFIX=...] | deb | dist
 VERSION := 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -36,7 +36,7 @@ PIPELINES := $(patsubst pipelines/%,$(BUILD)/libexec/xtop/%,$(wildcard pipelines
 GENERATED :=    # headers that must exist before anything compiles
 PRODUCTS :=     # what `all` builds besides the programs
 TEST_HELPERS := # what the tests need besides that
-include $(sort $(shell find lib formats tests -name rules.mk))
+include $(sort $(shell find cmd lib formats tests -name rules.mk))
 
 all: $(PROGRAMS) $(PIPELINES) $(PRODUCTS)
 

@@ -31,6 +31,8 @@ static const struct xt_cli cli = {
 			 .flag = &request.keeps_launches},
 			{"keep-host", .help = "filters spare samples, and spans on the host",
 			 .flag = &request.selection.spares_host},
+			{"no-digest", .help = "refuse a digest, which holds no events",
+			 .flag = &request.refuses_digest},
 			{"find-start", .help = "add the time of the first event, as meta start_ns",
 			 .flag = &request.selection.needs_times},
 			{"task", 0, "ID", "an index may skip what does not explain this task",

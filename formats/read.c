@@ -16,6 +16,7 @@ struct cut {
 	int64_t start_ns, least_step, greatest_step;
 	struct xt_window window;
 	struct xt_instants dispatches;
+	bool is_digest;
 };
 
 struct reading {
@@ -66,11 +67,35 @@ static void enter_profile(struct reading *reading)
 	reading->cut = reading->cuts->pdata[reading->profiles++];
 }
 
+static const char *input_name(const struct reading *reading)
+{
+	const char *path = reading->files->paths->pdata[0];
+	return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+/* Taken for a trace, a digest would pass for a profile in which nothing happened. */
+static void admit_digest(struct reading *reading)
+{
+	const struct xt_request *request = reading->request;
+	reading->cut->is_digest = true;
+	if (request->refuses_digest || !xt_selection_needs_table(&request->selection, "digest"))
+		xt_fail(reading->err,
+			"'%s' is a digest, which holds no events; only ranks, kernels and diff can "
+			"use it",
+			input_name(reading));
+	else if (has_window(request) || request->selection.filter)
+		xt_fail(reading->err,
+			"'%s' is a digest, and cannot be filtered or cut; select when you make it",
+			input_name(reading));
+}
+
 static void put(struct xt_sink *sink, struct xt_batch *batch)
 {
 	struct reading *reading = (struct reading *)sink;
 	if (batch->table == &xt_header_table)
 		enter_profile(reading);
+	else if (!batch->table && xt_batch_is(batch, "digest"))
+		admit_digest(reading);
 	batch->profile = reading->profiles - 1;
 	reading->take(reading, batch);
 }
@@ -180,7 +205,8 @@ static void send(struct reading *reading, struct xt_batch *batch)
 		describe_cut(reading);
 		xt_warnings_put(&reading->audit, reading->out);
 	} else {
-		xt_audit(&reading->audit, batch);
+		if (!reading->cut->is_digest)
+			xt_audit(&reading->audit, batch);
 		if (!xt_selection_project(&reading->selection, batch))
 			return;
 	}
@@ -240,7 +266,7 @@ static void read_pass(struct reading *reading, void (*take)(struct reading *, st
 
 static void require_step(struct reading *reading)
 {
-	const char *name = reading->copy ? reading->copy->name : reading->files->paths->pdata[0];
+	const char *name = input_name(reading);
 	for (guint at = 0; at < reading->cuts->len && xt_known(reading->request->step); at++) {
 		const struct cut *cut = reading->cuts->pdata[at];
 		if (!xt_known(cut->least_step))

@@ -9,6 +9,7 @@ struct xt_request {
 	int64_t from_ns, to_ns;	       /* from each profile's start; null if not given */
 	int64_t step, task_id;	       /* null if not given */
 	bool keeps_launches;	       /* the spans around each kept task's dispatch */
+	bool refuses_digest;
 	struct xt_symbol_paths symbol_paths;
 };
 

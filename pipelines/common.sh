@@ -14,6 +14,7 @@ set -u # Not -e: the statuses are read below.
 declare -A owner_of=()
 declare -a operands=() stages=()
 command_name=${0##*/}
+lists_rows=
 reads_profiles=1  # A pipeline that records clears this, before parse,
 takes_command=    # and may set this, so that options end at the first operand.
 
@@ -26,7 +27,7 @@ misuse() {
 route() {
 	local array=$1 option
 	shift
-	[[ -v $array ]] || declare -ga "$array=()"
+	[[ " ${owner_of[*]} " == *" $array "* ]] || declare -ga "$array=()"
 	for option; do : "${owner_of[$option]=$array}"; done
 }
 
@@ -37,7 +38,7 @@ hand_over() {
 
 show_help() {
 	sed -n '2,/^[^#]/{/^# shellcheck/d;s/^# \{0,1\}//p}' "$0"
-	[[ -z ${lists_rows-} ]] || cat <<-'END'
+	[[ -z $lists_rows ]] || cat <<-'END'
 		  --sort FIELD         order by this; add :asc or :desc to choose the direction
 		  --limit N            print only the first N rows; 0 prints all
 		  --format FORMAT      table, csv, json, jsonl or markdown; --json is --format json
@@ -90,7 +91,7 @@ parse() {
 		fi
 	done
 	operands+=("$@")
-	[[ -z ${memory[*]-} ]] || export XTOP_MEMORY=${memory[-1]#--memory=}
+	[[ -z $reads_profiles || -z ${memory[*]} ]] || export XTOP_MEMORY=${memory[-1]#--memory=}
 }
 
 # Quoted as a user would type it, and safe to hand to eval.
@@ -116,7 +117,9 @@ stage() {
 read_stage() {
 	local dashes=()
 	[[ " ${operands[*]}" != *' -'[^\ ]* ]] || dashes=(--)
-	stage xtop-read ${1:+--only "$1"} "${@:2}" "${selection[@]}" "${dashes[@]}" "${operands[@]}"
+	local tables=(--only "$1")
+	[[ -n $1 ]] || tables=(--no-digest)
+	stage xtop-read "${tables[@]}" "${@:2}" "${selection[@]}" "${dashes[@]}" "${operands[@]}"
 }
 
 route_listing() {

@@ -31,6 +31,10 @@ load helpers
 	same "$(PATH=/usr/bin:/bin ./link task "$SMALL" --json | jq length)" 4
 }
 
+@test "the user's own variables are not taken for options" {
+	same "$(sort=x list=y memory=4G selection=z xtop task "$SMALL" --json | jq length)" 4
+}
+
 # Options that every command shares are in xtop(1).
 @test "every command and filter has --help, and a manual page with each option in it" {
 	for program in "$XTOP_BUILD"/bin/xtop-* "$XTOP_BUILD"/libexec/xtop/*; do

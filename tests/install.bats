@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# What ships: an installed tree, the package, the archive and the completions.
+load recording
+
+# The build under test, with none of the calling make's settings.
+build() {
+	[[ $XTOP_BUILD == "$ROOT/build" ]] || skip 'only the plain build is shipped'
+	env -u MAKEFLAGS make -s -C "$ROOT" "$@"
+}
+
+# The installed xtop, with nothing else of ours on PATH.
+records_and_reports() {
+	PATH=/usr/bin:/bin "$1/bin/xtop" run -- "$XTOP_BUILD/tests/workloads/cl-sort"
+	run -0 --separate-stderr env PATH=/usr/bin:/bin "$1/bin/xtop" map --json
+	(($(jq .duration.device.count <<<"$output") > 0))
+	lacks "$(ldd "$1"/bin/xtop-* "$1"/lib/xtop/*.so)" "$XTOP_BUILD"
+}
+
+@test "make install works in any PREFIX, which can then be moved; uninstall removes it all" {
+	build install PREFIX="$PWD/my prefix"
+	mv 'my prefix' 'moved here'
+	records_and_reports "$PWD/moved here"
+	[[ -f 'moved here/share/man/man5/xpti.5' ]]
+	build uninstall PREFIX="$PWD/moved here"
+	same "$(find 'moved here' ! -type d)" ''
+}
+
+@test "the Debian package names its libraries, and works unpacked" {
+	build deb
+	package=$(echo "$XTOP_BUILD"/xtop_*.deb)
+	holds "$(dpkg-deb -f "$package" Depends)" libsqlite3-0
+	dpkg-deb -x "$package" root
+	records_and_reports "$PWD/root/usr"
+}
+
+@test "the source archive holds every tracked file" {
+	git -C "$ROOT" rev-parse HEAD || skip 'this is not a git checkout'
+	build dist
+	tar -tzf "$XTOP_BUILD"/xtop-*.tar.gz | cut -d/ -f2- | sort >archived
+	same "$(git -C "$ROOT" ls-files | sort | comm -23 - archived)" .gitignore
+}
+
+completes() {
+	# shellcheck source=../cmd/packaging/xtop.bash
+	source "$XTOP_BUILD/share/bash-completion/completions/xtop"
+	COMP_WORDS=(xtop "$@") COMP_CWORD=$#
+	_xtop xtop
+	echo "${COMPREPLY[*]}"
+}
+
+@test "bash completes commands, options and formats" {
+	same "$(completes ker)" kernels
+	same "$(completes --explain task --li)" --limit
+	same "$(completes task --format js)" 'json jsonl'
+	holds " $(completes run -- printen) " ' printenv '
+}
+
+@test "zsh completes commands and options" {
+	terminal=(tmux -S "$BATS_TEST_TMPDIR/tmux" -f /dev/null)
+	"${terminal[@]}" new-session -d 'timeout --foreground 60 zsh -f' 3>&-
+	"${terminal[@]}" send-keys "fpath+=('$XTOP_BUILD/share/zsh/vendor-completions'); autoload compinit; compinit -uD" Enter \
+		'xtop ker' Tab '--li' Tab
+	eventually bash -c '"$@" capture-pane -p | grep "xtop kernels --limit"' - "${terminal[@]}"
+	"${terminal[@]}" send-keys C-u exit Enter
+}
