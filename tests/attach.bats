@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # Some commands are for another shell to expand.
 load recording
 
 # Attaches in the background until tasks are on disk. Sets `attacher`.

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # Some commands are for another shell to expand.
 load recording
 
 BUSY_MS='map(.terminate_ns - .launch_ns) | add / 1e6'

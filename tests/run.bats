@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # Some commands are for another shell to expand.
 load recording
 
 @test "the program keeps its streams, its other descriptors and its status" {
@@ -47,7 +48,7 @@ load recording
 	run -0 xtop run -- sh -c 'xpti-scenes steady >out 2>&1 3>&- & until grep -q ready out; do sleep 0.1; done; sleep 0.1'
 	holds "$output" 'its children run on (1)'
 	touch stop
-	eventually grep -q done out
+	eventually grep -q 'done' out
 }
 
 @test "a run is one file with no journal, and says what it is of" {

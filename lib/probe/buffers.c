@@ -68,7 +68,8 @@ static int claim(struct xt_pool *pool, uint32_t count)
 	return -1;
 }
 
-__attribute__((noinline)) static bool next_buffer(struct writer *writer, uint32_t channel)
+/* Leaves the cursor with no buffer if none is free. */
+__attribute__((noinline)) static void next_buffer(struct writer *writer, uint32_t channel)
 {
 	const struct xt_session *session = writer->session;
 	struct xt_pool *pool = &session->shared->pools[channel];
@@ -76,7 +77,7 @@ __attribute__((noinline)) static bool next_buffer(struct writer *writer, uint32_
 	close_buffer(cursor);
 	int index = claim(pool, session->buffers_per_channel);
 	if (index < 0)
-		return false;
+		return;
 
 	struct xt_buffer *buffer =
 		&session->shared->buffers[channel * session->buffers_per_channel + (uint32_t)index];
@@ -90,7 +91,6 @@ __attribute__((noinline)) static bool next_buffer(struct writer *writer, uint32_
 	errno = saved_errno;
 	*cursor = (struct cursor){buffer, &pool->states[index], 0};
 	atomic_store_explicit(cursor->state, XT_BUFFER_OPEN, memory_order_release);
-	return true;
 }
 
 static void append(struct cursor *cursor, const struct xt_event *event, size_t size,
@@ -125,7 +125,9 @@ void xt_probe_put(const struct xt_event *event, size_t size, const char *text)
 		uint32_t channel = (uint32_t)__builtin_ctz(readers);
 		struct cursor *cursor = &writer->cursors[channel];
 		bool fits = cursor->buffer && cursor->used + total <= sizeof cursor->buffer->events;
-		if (!interrupts && (fits || next_buffer(writer, channel)))
+		if (!fits && !interrupts)
+			next_buffer(writer, channel);
+		if (cursor->buffer && !interrupts)
 			append(cursor, event, size, text, length, total);
 		else
 			shared->pools[channel].dropped++;

@@ -66,7 +66,8 @@ static void open_bench(struct bench *bench)
 	fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK);
 	bench->shared = mmap(NULL, SHARED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
 	bench->shared->version = XT_PROTOCOL_VERSION;
-	bench->shared->buffers_per_channel = bench->shared->pools->reach = BUFFERS;
+	bench->shared->buffers_per_channel = BUFFERS;
+	bench->shared->pools->reach = BUFFERS;
 	bench->shared->device_count = 1;
 	bench->receiver = xt_receiver_open(&bench->sink, &bench->warnings);
 	g_assert_true(xt_receiver_add(bench->receiver, getpid(), memory, XT_RECORDER_CHANNEL));

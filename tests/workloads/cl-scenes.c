@@ -131,17 +131,9 @@ static void steady(long unused)
 		kernels(1);
 }
 
-/* Prints this process's CPU time for each enqueue, in nanoseconds: the best of several rounds. */
 static void cost(long count)
 {
-	int64_t best_ns = INT64_MAX;
-	for (int round = 0; round < 9; round++, usleep(100000)) {
-		int64_t begin_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-		kernels(count);
-		int64_t ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - begin_ns;
-		best_ns = ns < best_ns ? ns : best_ns;
-	}
-	printf("%.1f\n", (double)best_ns / (double)count);
+	print_cost(kernels, count, 1);
 }
 
 int main(int argc, char **argv)

@@ -86,22 +86,19 @@ static void steady(long unused)
 	}
 }
 
-/* Prints the CPU time of an empty task, in nanoseconds: the best of several rounds. */
+static void empty_tasks(long count)
+{
+	static volatile long done;
+#pragma omp parallel num_threads(1)
+	for (long at = 0; at < count; at++) {
+#pragma omp task
+		done++;
+	}
+}
+
 static void cost(long count)
 {
-	int64_t best_ns = INT64_MAX;
-	static volatile long done;
-	for (int round = 0; round < 15; round++, usleep(100 * MS)) {
-		int64_t begin_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-#pragma omp parallel num_threads(1)
-		for (long at = 0; at < count; at++) {
-#pragma omp task
-			done++;
-		}
-		int64_t ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - begin_ns;
-		best_ns = ns < best_ns ? ns : best_ns;
-	}
-	printf("%.1f\n", (double)best_ns / (double)count);
+	print_cost(empty_tasks, count, 1);
 }
 
 int main(int argc, char **argv)

@@ -162,17 +162,10 @@ static void paced(long count)
 	}
 }
 
-/* Prints the CPU time of an event, in nanoseconds: the best of several rounds. */
+/* Of one event, of which a task has four. */
 static void cost(long count)
 {
-	int64_t best_ns = INT64_MAX;
-	for (int round = 0; round < 15; round++, usleep(100000)) {
-		int64_t begin_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-		tasks(count);
-		int64_t ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - begin_ns;
-		best_ns = ns < best_ns ? ns : best_ns;
-	}
-	printf("%.2f\n", (double)best_ns / (double)count / 4);
+	print_cost(tasks, count, 4);
 }
 
 int main(int argc, char **argv)
