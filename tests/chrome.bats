@@ -81,6 +81,8 @@ dma_request,memory,9,,,1712195495505590000,1712195495505592000,,16'
 	sed 's/3\.10/"blur"/' stages.json >both.json
 	sed '/"X"/s/10\.1/"blur"/' plain.json >per-kernel.json
 	same "$(rows task "$cells" plain.json)" '["blur",0,10,10000,15000,null]'
+	sed 's/3\.10/"3.10"/; s/"tid":9,/"tid":9.0,/' stages.json >rewritten.json
+	same "$(rows task "$cells" rewritten.json)" '["blur",0,10,10000,15000,11000]'
 	same "$(rows task "$cells" both.json)" '["blur",0,null,10000,15000,11000]'
 	same "$(rows task "$cells" per-kernel.json)" '["blur",0,null,10000,15000,null]'
 }

@@ -46,7 +46,7 @@ static void end(struct xt_trace *trace)
 /* As text, since `3.1` and `3.10` are different queues. */
 static int64_t queue_in(const struct xt_json_value *tid, enum stage stage)
 {
-	const char *dot = tid->type == XT_JSON_NUMBER ? memchr(tid->text, '.', tid->length) : NULL;
+	const char *dot = tid->length ? memchr(tid->text, '.', tid->length) : NULL;
 	if (!dot)
 		return XT_NULL;
 	size_t before = (size_t)(dot - tid->text);
@@ -171,8 +171,9 @@ static void take_call(struct xt_trace *trace, const struct xt_event *event)
 
 static void take(struct xt_trace *trace, const struct xt_event *event)
 {
-	int64_t queue = queue_in(&event->is.tid, WHOLE);
-	bool on_device = xt_known(queue) || !xt_known(xt_event_int(event->is.tid));
+	struct xt_json_value name = event->is.name;
+	bool on_device = !xt_known(xt_event_int(event->is.tid)) || take_stage_off(&name) != WHOLE;
+	int64_t queue = on_device ? queue_in(&event->is.tid, WHOLE) : XT_NULL;
 	if (event->phase == 'X')
 		(on_device ? take_command : take_call)(trace, event);
 	else if (xt_known(queue) && xt_event_is_metadata(event, "thread_name"))
