@@ -44,7 +44,7 @@ XT_QUICK void parse_args(struct xt_event *event, struct xt_json *json, struct xt
 	struct xt_lead *lead = &shapes->roots[1];
 	xt_quick_enter(json, '{');
 	while (xt_shapes_member(shapes, json, &lead, &arg->key) &&
-	       xt_quick_value(json, &arg->value))
+	       xt_shapes_value(json, lead, &arg->value))
 		arg += arg < event->arg_list + XT_MOST_ARGS;
 	event->arg_count = (size_t)(arg - event->arg_list);
 	event->is.args = (struct xt_json_value){start, (size_t)(json->at - start), XT_JSON_OBJECT};
@@ -67,8 +67,8 @@ bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_sha
 		if (lead->tag == ARGS_TAG && xt_quick_peek(&json) == '{')
 			parse_args(event, &json, shapes);
 		else
-			xt_quick_value(&json,
-				       (void *)((char *)&event->is + members[lead->tag].offset));
+			xt_shapes_value(&json, lead,
+					(void *)((char *)&event->is + members[lead->tag].offset));
 	}
 	event->length = (size_t)(json.at - event->text);
 	event->phase = *(event->is.ph.length == 1 ? event->is.ph.text : "");

@@ -12,8 +12,9 @@ struct xt_lead {
 	uint64_t text[XT_LEAD_WORDS], mask[XT_LEAD_WORDS];
 	struct xt_lead *first_follower, *rival;
 	uint8_t length, key_offset, key_length;
-	bool closes; /* It leads to no value, but ends the object. */
-	uint8_t tag; /* the caller's, to remember what the key means; 0 at first */
+	uint8_t value_length; /* when last seen */
+	bool closes;	      /* It leads to no value, but ends the object. */
+	uint8_t tag;	      /* the caller's, to remember what the key means; 0 at first */
 };
 
 /* Starts as zeros. */
@@ -62,4 +63,20 @@ XT_QUICK bool xt_shapes_member(struct xt_shapes *shapes, struct xt_json *json,
 	*lead = learned;
 	*key = scanned;
 	return scanned.text;
+}
+
+/* As xt_json_value. Most values are as long as the last one after the same lead. Moving on by
+ * that length changes no result, but lets the processor start on the next member while it is
+ * still scanning this one. `volatile` keeps the compiler from undoing it. */
+XT_QUICK bool xt_shapes_value(struct xt_json *json, struct xt_lead *lead,
+			      struct xt_json_value *value)
+{
+	const char *start = json->at;
+	bool sound = xt_quick_value(json, value);
+	size_t length = (size_t)(json->at - start);
+	if (G_LIKELY(length == lead->value_length))
+		json->at = start + *(volatile uint8_t *)&lead->value_length;
+	else
+		lead->value_length = (uint8_t)length;
+	return sound;
 }

@@ -44,7 +44,7 @@ static void compare(struct xt_shapes *shapes, struct xt_json plain)
 		g_assert_true(xt_shapes_member(shapes, &quick, &lead, &found));
 		assert_same(&found, &expected);
 		bool sound = xt_json_value(&plain, &expected);
-		g_assert_cmpint(xt_quick_value(&quick, &found), ==, sound);
+		g_assert_cmpint(xt_shapes_value(&quick, lead, &found), ==, sound);
 		if (!sound)
 			return;
 		assert_same(&found, &expected);
