@@ -164,8 +164,9 @@ static void take_label(struct xt_trace *trace, const struct xt_event *event)
 	bool is_device = process->label &&
 			 g_regex_match_simple("^(GPU|XPU|MTIA) [0-9]", process->label, 0, 0);
 	process->device = is_device && !process->is_host ? device_of(trace, event) : XT_NULL;
-/* The names of MTIA's units would be taken for those of streams. */
-process->hidden = is_device && !process->is_host && g_str_has_prefix(process->label, "MTIA");
+	/* The names of MTIA's units would be taken for those of streams. */
+	process->hidden =
+		is_device && !process->is_host && g_str_has_prefix(process->label, "MTIA");
 }
 
 static void take_metadata(struct xt_trace *trace, const struct xt_event *event)
