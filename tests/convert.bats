@@ -112,12 +112,10 @@ Device 1 | Queue 8 | b 1+1'
 	json_drawing in.perfetto.json | diff expected -
 }
 
-@test "a track has as many lanes as its busiest moment, or more if memory is short" {
+@test "a track has as many lanes as its busiest moment, whatever the memory" {
 	seq 0 1999 | jq -c '{type: "task", id: ., kernel: "k_0", launch_ns: ., terminate_ns: (. + 700)}' >in.jsonl
-	run -0 xtop convert in.jsonl --debug
-	holds "$output" 'with 700 lanes'
 	run -0 xtop convert in.jsonl --debug --memory 64K
-	lacks "$output" 'with 700 lanes'
+	holds "$output" 'with 700 lanes'
 	same "$(protobuf_drawing in.perfetto-trace)" "$(expected_drawing in.jsonl)"
 }
 

@@ -1,12 +1,11 @@
 /* The sweep through time. A viewer pairs each end with the latest begin on its lane, so two
  * slices that partly overlap there would silently swap ends: they must get lanes of their own.
  * Items are sorted by their profile's own times, which is enough, as no track has two profiles. */
-#include "base/spill.h"
 #include "timeline/state.h"
 
 enum {
-	DEEPEST_NEST = 200,    /* Perfetto drops a slice that lies 255 deep. */
-	BUDGET_PER_LANE = 128, /* of which a lane takes 20 to 40 bytes */
+	DEEPEST_NEST = 200,   /* Perfetto drops a slice that lies 255 deep. */
+	MOST_LANES = 1 << 19, /* A lane takes 20 to 40 bytes. */
 };
 
 struct painter {
@@ -210,8 +209,7 @@ static void paint_flights(struct painter *painter)
 
 void xt_timeline_paint(struct xt_timeline *timeline, struct xt_canvas *canvas)
 {
-	struct painter painter = {timeline, canvas, &timeline->totals,
-				  .lanes_left = xt_memory_budget() / BUDGET_PER_LANE};
+	struct painter painter = {timeline, canvas, &timeline->totals, .lanes_left = MOST_LANES};
 	declare_tracks(&painter);
 	paint_items(&painter);
 	paint_flights(&painter);

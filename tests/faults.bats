@@ -1,0 +1,131 @@
+#!/usr/bin/env bats
+# Whatever goes wrong, every command gives the right result or a status that says otherwise,
+# and leaves nothing behind.
+load helpers
+
+# Each writes to `result`.
+COMMANDS=(
+	'map -o result' 'map --json -o result' 'task -o result' 'task 1 -o result' 'spans -o result'
+	'check -o result' 'kernels -o result' 'kernels --by operator -o result' 'steps -o result'
+	'gaps -o result' 'stacks -o result' 'flame -o result' 'convert -o result'
+	'convert --json -o result' 'import -o result' 'export --raw result --csv result'
+	'digest -o result'
+)
+
+setup() {
+	enter_scratch
+	grep -v '"warning"\|"id":4\|Iteration\|"device":1' "$FIXTURES/format-1.jsonl" >../in.jsonl
+}
+
+# try XTOP COMMAND INPUT
+try() {
+	local words
+	read -ra words <<<"$2"
+	run --separate-stderr "$1" "${words[0]}" "$3" "${words[@]:1}"
+}
+
+nothing_is_left() {
+	same "$1: $(ls -A . "$TMPDIR" | xargs)" "$1: .: $TMPDIR:"
+}
+
+@test "when any stage of any pipeline is killed, the command fails and writes nothing" {
+	mkdir -p ../prefix/bin
+	ln -s "$XTOP_BUILD/libexec" ../prefix
+	cp "$XTOP_BUILD/bin/xtop" ../prefix/bin
+	for command in "${COMMANDS[@]}"; do
+		# shellcheck disable=SC2086 # The words are meant to split.
+		for stage in $(xtop --explain ${command/ / in } | grep -oE 'xtop-[a-z]+'); do
+			# It gets as far as the middle of its input.
+			printf '#!/bin/sh\nhead -c 150 | "%s" "$@" 2>/dev/null | head -c 100\nkill -9 $$\n' \
+				"$XTOP_BUILD/bin/$stage" >"../prefix/bin/$stage"
+			chmod +x "../prefix/bin/$stage"
+			try ../prefix/bin/xtop "$command" ../in.jsonl
+			rm "../prefix/bin/$stage"
+			same "$command, $stage: $status" "$command, $stage: 137"
+			nothing_is_left "$command, $stage"
+		done
+	done
+}
+
+@test "a sink that is ended by a signal leaves no file" {
+	xtop-read ../in.jsonl | head -c -10 >../endless.xts
+	mkfifo ../pipe
+	for sink in 'TERM xtop-write -o result' 'KILL xtop-list task -o result' 'KILL xtop-perfetto -o result'; do
+		read -r signal command <<<"$sink"
+		$command <../pipe 3>&- &
+		exec {feed}>../pipe
+		cat ../endless.xts >&"$feed"
+		sleep 0.3
+		kill -s "$signal" $!
+		run wait $!
+		exec {feed}>&-
+		sleep 0.1
+		nothing_is_left "$sink"
+	done
+}
+
+@test "a full disk fails each command with one line, and leaves nothing" {
+	for command in "${COMMANDS[@]}"; do
+		read -ra words <<<"$command"
+		# The message goes through a pipe, which the limit on file size does not touch.
+		run bash -c 'ulimit -f 0; exec "$@"' - xtop "${words[0]}" ../in.jsonl "${words[@]:1}"
+		same "$command: $status $(grep -vc '^\[xtop\]' <<<"$output")" "$command: 1 1"
+		nothing_is_left "$command"
+	done
+}
+
+@test "with no room to spill, a command gives the same result or fails" {
+	gen-tasks 20000 1 >../tasks.csv
+	for command in map task kernels gaps convert; do
+		xtop "$command" ../tasks.csv -o ../expected 2>/dev/null
+		TMPDIR=/nonexistent try xtop "$command --memory 64K -o result" ../tasks.csv
+		same "$command: $status" "$command: 1"
+		holds "$stderr" 'set TMPDIR to a directory with room'
+		nothing_is_left "$command"
+		xtop "$command" ../tasks.csv --memory 64K -o result 2>/dev/null
+		cmp result ../expected
+		rm result
+	done
+}
+
+@test "with too little memory, a command gives the same result or fails" {
+	[[ $XTOP_BUILD != */sanitize ]] || skip 'AddressSanitizer needs terabytes of address space'
+	gen-tasks 200000 1 | xtop-read >../tasks.xts
+	failures=0
+	for command in map task convert; do
+		xtop "$command" ../tasks.xts -o ../expected 2>/dev/null
+		for kilobytes in 6000 12000 200000; do
+			if (ulimit -c 0 -d "$kilobytes" && xtop "$command" ../tasks.xts -o result) 2>/dev/null; then
+				cmp result ../expected
+				rm result
+			else
+				((++failures))
+			fi
+			nothing_is_left "$command in $kilobytes kB"
+		done
+	done
+	((failures > 0 && failures < 9))
+}
+
+@test "a reader that leaves early gets no message" {
+	gen-tasks 20000 1 >../tasks.csv
+	for command in task 'task --json' 'gaps --json' 'convert -q -o -'; do
+		run -0 --separate-stderr bash -c "xtop $command ../tasks.csv | head -c 1 >/dev/null"
+		same "$command: $stderr" "$command: "
+		nothing_is_left "$command"
+	done
+}
+
+@test "awkward paths work everywhere, and the locale changes nothing" {
+	path=$'-it\'s "a" $(path)?%41\n*.jsonl'
+	for command in "${COMMANDS[@]}"; do
+		read -ra words <<<"${command/task 1/task}"
+		mkdir plain awkward
+		cp ../in.jsonl "plain/$path"
+		cp ../in.jsonl "awkward/$path"
+		(cd plain && xtop "${words[@]}" -- "$path" 2>/dev/null)
+		(cd awkward && LC_ALL=C.UTF-8 TMPDIR=$PWD xtop "${words[@]/#result/./$path out}" -- "$path" 2>/dev/null)
+		diff -r plain/result "awkward/$path out"
+		rm -r plain awkward
+	done
+}
