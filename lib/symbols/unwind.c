@@ -262,9 +262,20 @@ static enum xt_unwind_result follow_frame_pointer(struct xt_unwind *unwind)
 	return XT_UNWOUND_CALL;
 }
 
+/* The copy is seldom in the cache, and each step must wait for the load of the one before. */
+static inline __attribute__((always_inline)) void prefetch_callers(const struct xt_unwind *unwind)
+{
+	enum { LINE_BYTES = 64, AHEAD_BYTES = 1024 };
+	uint64_t offset = unwind->registers[unwind->machine->stack_pointer] - unwind->stack_address;
+	for (uint64_t at = offset; at < MIN(offset + AHEAD_BYTES, unwind->stack_size);
+	     at += LINE_BYTES)
+		__builtin_prefetch(unwind->stack + at, 0, 0);
+}
+
 enum xt_unwind_result xt_unwind_step(struct xt_unwind *unwind, struct xt_binary *binary,
 				     int64_t offset)
 {
+	prefetch_callers(unwind);
 	const struct rules *rules = binary ? rules_at(binary, offset, unwind->machine) : NULL;
 	if (rules)
 		return follow_rules(unwind, rules);

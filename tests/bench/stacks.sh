@@ -50,15 +50,17 @@ awk '{ samples += $1 } END { print "  " samples " samples in " NR " functions" }
 agree 'self counts, in stacks-xtop.txt and stacks-perf.txt' "$(cksum <stacks-xtop.txt)" "$(cksum <stacks-perf.txt)"
 
 # The program times itself, which leaves out xtop's start and end. Runs alternate, and the
-# quickest of each kind counts.
+# quickest of each kind counts. perf without stacks shows what the timer's interrupts cost by
+# themselves, which in a virtual machine may be more than the target allows.
 # shellcheck disable=SC2016
 work='TIMEFORMAT=%R; { time zstd -q -12 -c stacks-trace.json >/dev/null; } 2>>"$0"'
-rm -f stacks-{alone,sampled}.txt
+rm -f stacks-{alone,bare,sampled}.txt
 for ((run = 0; run < 5 * RUNS; run++)); do
 	bash -c "$work" stacks-alone.txt
+	perf record -q -N -e cpu-clock -F 999 -o /dev/null bash -c "$work" stacks-bare.txt
 	xtop-capture --sample=999 -- bash -c "$work" stacks-sampled.txt >/dev/null 2>&1
 done
 alone=$(sort -n stacks-alone.txt | head -n 1) sampled=$(sort -n stacks-sampled.txt | head -n 1)
-echo "zstd takes $alone s alone, and $sampled s when sampled"
+echo "zstd takes $alone s alone, $(sort -n stacks-bare.txt | head -n 1) s under perf without stacks, and $sampled s under xtop"
 target 'slowdown at 999 Hz, per cent' "100 * ($sampled / $alone - 1)" 2
 finish
