@@ -107,6 +107,18 @@ paste_command() {
 		'[["device_idle",1,"load batch"],["exposed_communication",1,"allreduce"],["slow_step",2,"3"]]'
 }
 
+@test "a late rank is named, and an even job has none" {
+	mkdir late even
+	for rank in 0 1 2 3; do
+		gen-job --rank $rank --ranks 4 --late 2 >late/$rank.json
+		gen-job --rank $rank --ranks 4 >even/$rank.json
+	done
+	late='select(.kind == "late_rank")'
+	same "$(found "$late.subject" late)" '["2"]'
+	holds "$(found "$late.message" late/[012].json)" 'the latest of the 3 read'
+	same "$(found "$late" even)" '[]'
+}
+
 @test "an OpenMP region is named from 1.2 up" {
 	printf '%s\n' '0 1 1 4001 0' '1 1 1 1001 0' | pool 16
 	same "$(found '[.kind, .subject, .cost_ns]' in.jsonl)" '[["region_imbalance","loop",1500000]]'

@@ -29,6 +29,8 @@ static const struct rule {
 	[XT_LIST_HOST_CALLS] = {"host_call", 10},
 	[XT_LIST_REGIONS] = {"region_balance", 100, .largest = "gain_ns"},
 	[XT_LIST_HOT_FUNCTIONS] = {"hot_function", 10, .largest = "self_fraction"},
+	[XT_LIST_LATE_RANKS] = {"rank", 3, .largest = "caused_wait_ns"},
+	[XT_LIST_JOB] = {"rank_summary", 1},
 	[XT_LIST_FINDINGS] = {"finding", 100},
 };
 

@@ -6,7 +6,12 @@
 
 #include "base/sort_merge.h"
 
-enum { MOST_DIGIT_BITS = 12, LEAST_RUN_BUFFER = 4096, MOST_RUN_BUFFER = 128 << 10 };
+enum {
+	MOST_DIGIT_BITS = 12,
+	FETCH_AHEAD = 16,
+	LEAST_RUN_BUFFER = 4096,
+	MOST_RUN_BUFFER = 128 << 10
+};
 
 struct entry {
 	int64_t key;
@@ -129,6 +134,10 @@ static void spill_run(struct xt_sorter *sorter)
 	struct xt_run_writer writer;
 	xt_run_begin(&writer, sorter->spill);
 	for (size_t at = 0; at < sorter->count; at++) {
+		/* Sorting has scattered the bytes. */
+		if (sorter->bytes && at + FETCH_AHEAD < sorter->count)
+			__builtin_prefetch(sorter->bytes +
+					   sorter->entries[at + FETCH_AHEAD].offset);
 		struct xt_record record = record_of(sorter, &sorter->entries[at]);
 		xt_run_put(&writer, &record);
 	}
