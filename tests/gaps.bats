@@ -125,3 +125,18 @@ load questions
 	same "$(answer '[(map(.total_ns) | add), .[0].culprit]' gaps --by culprit nvidia-2021-old-categories.json.gz)" \
 		'[392919000,"enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"]'
 }
+
+@test "kernels, steps and gaps add up on the databases and on rocprofv3" {
+	needs_shared
+	checked=0
+	while IFS=$'\t' read -r file producer tasks device_ns _; do
+		[[ $producer =~ ^(nsys|rpd|rocpd|rocprof-v3)$ ]] || continue
+		trace=$SHARED/corpus/$file
+		same "$(answer '[map(.count), map(.total_ns)] | map(add)' kernels "$trace")" "[$tasks,$device_ns]"
+		same "$(answer 'map(.total_ns) | add // 0' gaps --by culprit "$trace")" \
+			"$(answer '[.breakdown[].idle_ns] | add' map "$trace")"
+		same "$(answer . steps "$trace")" '[]'
+		checked=$((checked + 1))
+	done <"$SHARED/corpus/traces.tsv"
+	same "$checked" 7
+}

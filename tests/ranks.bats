@@ -1,0 +1,157 @@
+#!/usr/bin/env bats
+load helpers
+load questions
+load ranks
+
+@test "the shortest collective is the late rank's, and the others wait for the difference" {
+	rank_of 0 3 500 100 300 70 >a.jsonl
+	rank_of 1 3 200 400 300 70 >b.jsonl
+	rank_of 2 3 600 700 900 70 >c.jsonl
+	same "$(as_csv rank,collectives,late,late_fraction,wait_ns,caused_wait_ns,straggler ranks c.jsonl a.jsonl b.jsonl)" \
+		$'0,4,2,0.5,300,1050,false\n1,4,2,0.5,300,950,false\n2,4,0,0.0,1600,0,false'
+}
+
+@test "a planted late rank is the one straggler, and its breakdown is map's" {
+	job slow 4 --late 2
+	run -0 --separate-stderr xtop ranks -q slow
+	holds "$stderr" 'Straggler: rank 2 came last in 32 of 32 collectives'
+	lacks "$stderr" warning
+	same "$(answer 'map([.late_fraction, .straggler])' ranks slow)" '[[0,false],[0,false],[1,true],[0,false]]'
+	parts='[.span_ns, .compute_ns, .exposed_communication_ns, .exposed_memory_ns, .idle_ns]'
+	same "$(answer ".[1] | $parts" ranks slow)" "$(answer ".breakdown[0] | $parts" map slow/rank1.json)"
+	same "$(answer 'map(.rank)' ranks slow --sort late_fraction --limit 1)" '[2]'
+	same "$(answer '.[0].collectives' ranks slow --skip 3)" 20
+	same "$(answer '.[0].collectives' ranks slow --step 3)" 4
+}
+
+@test "healthy jobs raise nothing, however noisy" {
+	for seed in 1 2 3 4 5 6; do
+		job well 4 --seed "$seed" --noise "$((seed * 5))"
+		run -0 --separate-stderr xtop ranks -q well --strict
+		same "$stderr" '[xtop] No rank stands out from chance in 32 collectives'
+	done
+}
+
+@test "a straggler takes more than chance, and a wait that matters" {
+	rank_of 0 2 900 900 900 900 900 900 900 >a.jsonl
+	rank_of 1 2 100 100 100 100 100 100 100 >b.jsonl
+	same "$(answer '.[1] | [.straggler, (.chance * 64 * 1e6 | round)]' ranks a.jsonl b.jsonl)" '[false,1000000]'
+	collective 9000 900 all_reduce >>a.jsonl
+	collective 9000 100 all_reduce >>b.jsonl
+	same "$(answer 'map(.straggler)' ranks a.jsonl b.jsonl)" '[false,true]'
+	rank_of 1 2 899 899 899 899 899 899 899 899 >b.jsonl
+	same "$(answer '.[1] | [.late_fraction, .straggler]' ranks a.jsonl b.jsonl)" '[1,false]'
+}
+
+@test "a step whose sequences differ is left out and counted, and the rest are judged" {
+	steps() { span 'step 1' step 0 5000 && span 'step 2' step 5000 9000 && span 'step 3' step 9000 12000; }
+	{ rank_of 0 2 50 && steps && collective 6000 10 all_reduce && collective 7000 10 broadcast &&
+		collective 9500 10 all_reduce; } >a.jsonl
+	{ rank_of 1 2 20 && steps && collective 6000 90 broadcast && collective 7000 90 all_reduce; } >b.jsonl
+	same "$(answer 'map([.collectives, .wait_ns, .unmatched])' ranks a.jsonl b.jsonl)" '[[1,30,3],[1,0,2]]'
+	run -1 xtop ranks a.jsonl b.jsonl --strict
+	holds "$output" '(unequal_steps: 2)'
+	holds "$output" 'the counts go from 3 to 4 (unequal_counts: 1)'
+}
+
+@test "sends, calls without a launch and collectives outside the steps are left out and counted" {
+	{
+		rank_of 0 2 50
+		span 'step 1' step 0 8000
+		collective 2000 10 'send 0->1'
+		span nccl:all_reduce annotation 3000 3010
+		task ncclKernel null 4000 4010 '"kind":"communication","thread":20'
+		collective 9000 10 all_reduce
+	} >a.jsonl
+	{ rank_of 1 2 20 && span 'step 1' step 0 8000 && collective 500 10 'recv 1<-0'; } >b.jsonl
+	same "$(as_csv collectives,wait_ns,unlaunched,point_to_point,outside_steps ranks a.jsonl b.jsonl)" \
+		$'1,30,2,1,1\n1,0,0,1,0'
+	run -0 xtop ranks a.jsonl b.jsonl --strict
+	holds "$output" 'Calls left out: 2 without a launch, 2 point-to-point, 1 outside the steps'
+}
+
+@test "ranks meet in their process group, whatever the stream and the range" {
+	for rank in 0 1 2 3; do
+		args="{\"Process Group Name\":\"$((rank / 2))\",\"Collective name\":\"allreduce\"}"
+		{
+			meta rank "$rank"
+			span "nccl:other$rank" annotation 0 5
+			task k 0 10 "$((110 + rank * rank))" "\"kind\":\"communication\",\"thread\":$rank,\"args\":$args"
+		} >"$rank.jsonl"
+	done
+	same "$(answer 'map(.wait_ns)' ranks ?.jsonl)" '[0,1,0,5]'
+}
+
+@test "Ascend's communication spans are the collectives, and its transfers are not" {
+	for rank in 0 1; do
+		{
+			span "hcom_allReduce__271_${rank}_1" communication 100 "$((200 + rank * 40))" '"device":0'
+			span hcom_send__271_9_1 communication 300 310 '"device":0'
+			task SDMA 90 110 "$((120 + rank))" '"kind":"communication"'
+		} >"$rank.jsonl"
+	done
+	same "$(as_csv rank,collectives,wait_ns,point_to_point ranks ?.jsonl)" $'0,1,0,1\n1,1,40,1'
+}
+
+@test "missing and repeated ranks are warned of" {
+	job slow 4 --late 2
+	run -0 xtop ranks slow/rank[023].json
+	holds "$output" 'starting with rank 1, so late means the latest of the 3 read, out of 4 (missing_ranks: 1)'
+	holds "$output" 'Straggler: rank 2, the latest of the 3 read,'
+	run -0 xtop ranks slow slow/rank0.json
+	holds "$output" '(repeated_ranks: 1)'
+	same "$(answer 'map([.late_fraction, .wait_ns, .straggler])' ranks slow/rank0.json)" '[[null,null,null]]'
+}
+
+@test "the answer is the same in little memory" {
+	job big 3 --steps 300 --late 1
+	same "$(xtop ranks big --json --memory 64K)" "$(xtop ranks big --json)"
+}
+
+@test "-j gives the same answer, with any file name and any settings for parallel" {
+	job "it's {} \$(here)" 3 --late 1
+	mv ./*/rank0.json $'line\nbreak.json'
+	expected=$(xtop ranks ./* --json --filter 'kernel~^.{4}')
+	same "$(PARALLEL=--tag xtop ranks -j 2 ./* --json --filter 'kernel~^.{4}')" "$expected"
+	same "$(xtop ranks --hosts : ./* --json)" "$expected"
+	same "$(jq -c 'map(.straggler)' <<<"$expected")" '[false,true,false]'
+}
+
+@test "--hosts reaches parallel, and a failure there leaves no report" {
+	job well 2
+	xtop digest well/rank0.json -o whole.xts
+	mkdir mock
+	printf '#!/bin/sh\necho "$*" >arguments; cat >/dev/null; cat whole.xts; exit 137\n' >mock/parallel
+	chmod +x mock/parallel
+	PATH=$PWD/mock:$PATH refuses 1 'a job failed' xtop ranks -q -j 3 --hosts first,second well
+	same "$output" ''
+	holds "$(<arguments)" '--jobs 3 --sshlogin first,second'
+}
+
+@test "a job that fails fails the whole" {
+	job well 3
+	printf 'no profile\x01' >well/rank1.json
+	run -1 --separate-stderr xtop ranks -j 1 well/*.json -o report.txt
+	holds "$stderr" rank1.json
+	[[ ! -e report.txt ]]
+	refuses 2 'is no file' xtop ranks -j 2 - <well/rank0.json
+}
+
+@test "--if-several passes a lone profile on untouched" {
+	job slow 2 --late 1
+	xtop-read slow/rank0.json >one.xts
+	xtop-ranks --if-several <one.xts | cmp - one.xts
+	same "$(xtop-read -q slow | xtop-ranks --if-several | xtop-jsonl rank | jq -sc 'map(.straggler)')" '[false,true]'
+}
+
+@test "two real ranks of 128 show no straggler" {
+	needs_shared
+	traces=("$SHARED"/corpus/kineto/nvidia-nccl-rank[01].json.gz)
+	# Step 551 has 30669 62783 11727 47652 42496 us against 57924 41375 8370 17614 42744.
+	same "$(as_csv late,wait_ns,straggler,idle_ns ranks "${traces[@]}")" \
+		$'2,54803000,false,675191000\n3,27503000,false,651136000'
+	run -0 xtop ranks "${traces[@]}"
+	holds "$output" '(missing_ranks: 126)'
+	ascend=$SHARED/corpus/ascend/torch-level2.trace_view.json.gz
+	same "$(answer 'map([.collectives, .wait_ns])' ranks "$ascend" "$ascend")" '[[4,0],[4,0]]'
+}
