@@ -39,7 +39,7 @@ load ranks
 	for command in map task spans steps gaps check convert stacks 'import -o out.xpti' 'export --raw out' \
 		'kernels --spans' 'kernels --by device' 'kernels --filter device=0' 'ranks --from 1us'; do
 		# shellcheck disable=SC2086
-		refuses 1 'digest ' xtop $command digest.xts
+		refuses 1 'a digest' xtop $command digest.xts
 	done
 }
 

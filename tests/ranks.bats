@@ -25,21 +25,21 @@ load ranks
 }
 
 @test "healthy jobs raise nothing, however noisy" {
-	for seed in 1 2 3 4 5 6; do
-		job well 4 --seed "$seed" --noise "$((seed * 5))"
+	for seed in {10..19}; do
+		job well 4 --seed "$seed" --noise "$((seed % 10 * 5 + 1))"
 		run -0 --separate-stderr xtop ranks -q well --strict
 		same "$stderr" '[xtop] No rank stands out from chance in 32 collectives'
 	done
 }
 
 @test "a straggler takes more than chance, and a wait that matters" {
-	rank_of 0 2 900 900 900 900 900 900 900 >a.jsonl
-	rank_of 1 2 100 100 100 100 100 100 100 >b.jsonl
-	same "$(answer '.[1] | [.straggler, (.chance * 64 * 1e6 | round)]' ranks a.jsonl b.jsonl)" '[false,1000000]'
-	collective 9000 900 all_reduce >>a.jsonl
-	collective 9000 100 all_reduce >>b.jsonl
+	rank_of 0 2 900{,,,,,,,,,} >a.jsonl
+	rank_of 1 2 100{,,,,,,,,,} >b.jsonl
+	same "$(answer '.[1] | [.straggler, (.chance * 512 * 1e6 | round)]' ranks a.jsonl b.jsonl)" '[false,1000000]'
+	collective 11000 900 all_reduce >>a.jsonl
+	collective 11000 100 all_reduce >>b.jsonl
 	same "$(answer 'map(.straggler)' ranks a.jsonl b.jsonl)" '[false,true]'
-	rank_of 1 2 899 899 899 899 899 899 899 899 >b.jsonl
+	rank_of 1 2 899{,,,,,,,,,,} >b.jsonl
 	same "$(answer '.[1] | [.late_fraction, .straggler]' ranks a.jsonl b.jsonl)" '[1,false]'
 }
 

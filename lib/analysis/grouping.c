@@ -177,3 +177,13 @@ void xt_grouped_row_begin(const struct xt_grouped_rows *rows, const struct xt_gr
 	for (size_t at = 0; at < grouping->reading_count; at++)
 		xt_set_real(row, first + rows->figures->column_count + at, group->readings[at]);
 }
+
+void xt_grouped_rows_copy(const struct xt_grouped_rows *rows, const struct xt_batch *from)
+{
+	for (size_t row = 0; row < from->rows; row++) {
+		if (rows->builder->batch->rows == 0)
+			declare_columns(rows);
+		xt_set_row(rows->builder, from, row);
+		xt_end_row(rows->builder);
+	}
+}

@@ -64,6 +64,8 @@ struct xt_grouped_rows xt_grouped_rows(const struct xt_grouping *grouping,
  * columns, then one value for each other origin in use, in the order of enum xt_origin. */
 void xt_grouped_row_begin(const struct xt_grouped_rows *rows, const struct xt_group *group,
 			  double share);
+/* Adds rows that were made earlier, whatever the order of their columns. */
+void xt_grouped_rows_copy(const struct xt_grouped_rows *rows, const struct xt_batch *from);
 /* By a column's index in `figures`. */
 static inline size_t xt_grouped_column(const struct xt_grouped_rows *rows, size_t figure)
 {

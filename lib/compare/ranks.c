@@ -37,7 +37,7 @@ static const struct xt_table rank_table = XT_RESULT_TABLE("rank", RANK_COLUMNS);
 enum { SUMMARY_COLUMNS(XT_COLUMN_INDEX) };
 static const struct xt_table summary_table = XT_RESULT_TABLE("rank_summary", SUMMARY_COLUMNS);
 
-static const double most_chance = 0.01;
+static const double most_chance = 0.001;
 /* A rank's place in a ring can make it the shortest every time, by too little to matter. */
 static const double least_share_of_span = 0.01, least_share_of_collectives = 0.05;
 

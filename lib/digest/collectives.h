@@ -10,9 +10,9 @@ enum { XT_MOST_COLLECTIVE_GROUPS = 100000 };
 struct xt_collectives;
 
 struct xt_collectives *xt_collectives_open(size_t budget, struct xt_error *err);
-void xt_collectives_add(struct xt_collectives *collectives, const struct xt_batch *batch);
+void xt_collectives_add(struct xt_collectives *all, const struct xt_batch *batch);
 /* `chosen` has a flag for each step of the sealed index. Also counts what it leaves out, in the
  * row of the table `digest`. */
-void xt_collectives_put(struct xt_collectives *collectives, const struct xt_step_index *index,
+void xt_collectives_put(struct xt_collectives *all, const struct xt_step_index *index,
 			const bool *chosen, struct xt_builder *digest);
-void xt_collectives_close(struct xt_collectives *collectives, struct xt_warnings *warnings);
+void xt_collectives_close(struct xt_collectives *all, struct xt_warnings *warnings);

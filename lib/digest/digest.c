@@ -23,8 +23,12 @@ struct digest {
 static void put_kernels(struct xt_sink *sink, struct xt_batch *batch)
 {
 	struct digest *digest = (struct digest *)sink;
-	if (!digest->is_stored)
-		xt_put_renamed(&digest->user->tables, batch, XT_DIGEST_KERNELS);
+	if (digest->is_stored)
+		return;
+	const char *type = batch->type;
+	batch->type = XT_DIGEST_KERNELS;
+	xt_put(&digest->user->tables, batch);
+	batch->type = type;
 }
 
 static void begin_profile(struct xt_pipe *pipe, void *context)

@@ -54,6 +54,3 @@ extern const char *const xt_figure_names[XT_FIGURES];
 extern const struct xt_table xt_digest_table, xt_cost_table, xt_collective_table;
 
 #define XT_DIGEST_KERNELS "digest_kernel"
-
-/* Sends the rows on as those of another table. */
-void xt_put_renamed(struct xt_sink *sink, const struct xt_batch *batch, const char *type);
