@@ -226,7 +226,8 @@ static void close_kernels(void *state, struct xt_sink *results, struct xt_warnin
 	struct xt_grouped_rows rows = xt_grouped_rows(kernels->grouping, &figures, results);
 	for (const struct xt_group *group; (group = xt_groups_next(kernels->groups));)
 		put_group(&rows, group, kernels->all_active_ns);
-	for (struct xt_batch *batch; kernels->digested && (batch = xt_spool_next(kernels->digested));)
+	for (struct xt_batch *batch;
+	     kernels->digested && (batch = xt_spool_next(kernels->digested));)
 		xt_grouped_rows_copy(&rows, batch);
 	xt_spool_close(kernels->digested);
 	xt_builder_close(rows.builder);

@@ -160,7 +160,7 @@ int64_t xt_put_changes(struct xt_sides *sides, const struct xt_gate *gate, struc
 		       GPtrArray *remarks)
 {
 	struct judge judge = {gate, xt_sides_comparison(sides), .remarks = remarks};
-	remark_on(remarks, "Tasks left out, being outside the steps",
+	remark_on(remarks, "Tasks left out, as they are in no chosen step",
 		  judge.comparison.tasks_left_out);
 	struct xt_builder *rows = xt_builder_open(&change_table, sink);
 	for (const struct xt_pair *pair; (pair = xt_sides_next(sides));) {
