@@ -49,23 +49,27 @@ struct cursor {
 	struct xt_run unread;
 	uint8_t *buffer;
 	size_t capacity, at, filled;
+	bool ended;
 };
 
-/* The key is repeated here, so that a step down the heap needs no pointer followed. */
-struct node {
+/* The key is repeated here, so that a match needs no pointer followed. */
+struct player {
 	int64_t key;
 	struct cursor *cursor;
 };
 
+/* A knock-out tournament between the runs. Run r enters at node count + r, the match at node n
+ * is between the winners of 2n and 2n + 1, and each node remembers who lost there. So when the
+ * champion moves on to its next record, only the matches on its own path are played again. */
 struct xt_merge {
 	struct xt_spill *spill;
 	xt_tie_break *compare;
 	void *context;
 	struct cursor *cursors;
-	struct node *heap;
-	size_t count, live;
-	int64_t runner_up; /* The first cursor stays first while its key is less. */
-	bool started;
+	size_t count;
+	struct player *losers;
+	struct cursor *champion; /* NULL before the first record */
+	int64_t runner_up;	 /* A lesser key wins without playing. */
 };
 
 /* Buffers `want` bytes, or all that the run has left. False if the spill failed. */
@@ -100,76 +104,83 @@ G_ALWAYS_INLINE static inline bool advance(struct xt_spill *spill, struct cursor
 	return true;
 }
 
+G_ALWAYS_INLINE static inline struct player next_player(struct xt_spill *spill,
+							struct cursor *cursor)
+{
+	cursor->ended = cursor->ended || !advance(spill, cursor);
+	return (struct player){cursor->ended ? INT64_MAX : cursor->record.key, cursor};
+}
+
 static bool wins_tie(const struct xt_merge *merge, const struct cursor *a, const struct cursor *b)
 {
+	if (a->ended || b->ended)
+		return b->ended;
 	int order = merge->compare ? merge->compare(&a->record, &b->record, merge->context) : 0;
 	return order ? order < 0 : a < b; /* The earlier run first keeps the sort stable. */
 }
 
-static inline bool precedes(const struct xt_merge *merge, struct node a, struct node b)
+/* Leaves the loser at the node. Indexing in place of a branch: on shuffled input the outcome
+ * is a coin toss, which no processor predicts. */
+static inline struct player play(const struct xt_merge *merge, struct player *node,
+				 struct player challenger)
 {
-	return G_UNLIKELY(a.key == b.key) ? wins_tie(merge, a.cursor, b.cursor) : a.key < b.key;
+	struct player pair[2] = {challenger, *node};
+	bool holder_wins = node->key < challenger.key;
+	if (G_UNLIKELY(node->key == challenger.key))
+		holder_wins = wins_tie(merge, node->cursor, challenger.cursor);
+	*node = pair[!holder_wins];
+	return pair[holder_wins];
 }
 
-static void sift_down(struct xt_merge *merge, size_t at)
+static struct player play_first_round(struct xt_merge *merge, size_t node)
 {
-	struct node *heap = merge->heap, moving = heap[at];
-	for (size_t child; (child = 2 * at + 1) < merge->live; at = child) {
-		if (child + 1 < merge->live)
-			child += precedes(merge, heap[child + 1], heap[child]);
-		if (precedes(merge, moving, heap[child]))
-			break;
-		heap[at] = heap[child];
+	if (node >= merge->count)
+		return next_player(merge->spill, &merge->cursors[node - merge->count]);
+	merge->losers[node] = play_first_round(merge, 2 * node);
+	return play(merge, &merge->losers[node], play_first_round(merge, 2 * node + 1));
+}
+
+static void replay(struct xt_merge *merge, struct player player)
+{
+	size_t first = (merge->count + (size_t)(merge->champion - merge->cursors)) / 2;
+	int64_t best_loser = INT64_MAX;
+	for (size_t node = first; node > 0; node /= 2) {
+		player = play(merge, &merge->losers[node], player);
+		best_loser = MIN(best_loser, merge->losers[node].key);
 	}
-	heap[at] = moving;
-}
-
-static void note_runner_up(struct xt_merge *merge)
-{
-	merge->runner_up = INT64_MAX;
-	for (size_t child = 1; child <= 2 && child < merge->live; child++)
-		merge->runner_up = MIN(merge->runner_up, merge->heap[child].key);
+	/* A new champion's rivals lie on another path. */
+	merge->runner_up = player.cursor == merge->champion ? best_loser : INT64_MIN;
+	merge->champion = player.cursor;
 }
 
 struct xt_merge *xt_merge_open(struct xt_spill *spill, const struct xt_run *runs, size_t count,
 			       size_t buffer_bytes, xt_tie_break *compare, void *context)
 {
 	struct xt_merge *merge = g_new(struct xt_merge, 1);
-	*merge = (struct xt_merge){.spill = spill,
-				   .compare = compare,
-				   .context = context,
-				   .count = count,
-				   .cursors = g_new(struct cursor, count),
-				   .heap = g_new(struct node, count)};
-	for (size_t run = 0; run < count; run++) {
-		struct cursor *cursor = &merge->cursors[run];
-		*cursor = (struct cursor){.unread = runs[run],
-					  .buffer = g_malloc(buffer_bytes),
-					  .capacity = buffer_bytes};
-		if (advance(spill, cursor))
-			merge->heap[merge->live++] = (struct node){cursor->record.key, cursor};
-	}
-	for (size_t at = merge->live / 2; at-- > 0;)
-		sift_down(merge, at);
-	note_runner_up(merge);
+	*merge = (struct xt_merge){spill,
+				   compare,
+				   context,
+				   g_new(struct cursor, count),
+				   count,
+				   g_new(struct player, count),
+				   .runner_up = INT64_MIN};
+	for (size_t run = 0; run < count; run++)
+		merge->cursors[run] = (struct cursor){.unread = runs[run],
+						      .buffer = g_malloc(buffer_bytes),
+						      .capacity = buffer_bytes};
 	return merge;
 }
 
 const struct xt_record *xt_merge_next(struct xt_merge *merge)
 {
-	if (merge->started && merge->live) {
-		struct cursor *first = merge->heap[0].cursor;
-		bool goes_on = advance(merge->spill, first);
-		/* The usual case, if the input was nearly in order. */
-		if (goes_on && first->record.key < merge->runner_up)
-			return &first->record;
-		merge->heap[0] = goes_on ? (struct node){first->record.key, first}
-					 : merge->heap[--merge->live];
-		sift_down(merge, 0);
-		note_runner_up(merge);
+	if (!merge->champion) {
+		merge->champion = play_first_round(merge, 1).cursor;
+	} else {
+		struct player player = next_player(merge->spill, merge->champion);
+		if (player.key >= merge->runner_up) /* seldom, if the input was nearly in order */
+			replay(merge, player);
 	}
-	merge->started = true;
-	return merge->live ? &merge->heap[0].cursor->record : NULL;
+	return merge->champion->ended ? NULL : &merge->champion->record;
 }
 
 void xt_merge_close(struct xt_merge *merge)
@@ -179,6 +190,6 @@ void xt_merge_close(struct xt_merge *merge)
 	for (size_t run = 0; run < merge->count; run++)
 		g_free(merge->cursors[run].buffer);
 	g_free(merge->cursors);
-	g_free(merge->heap);
+	g_free(merge->losers);
 	g_free(merge);
 }
