@@ -42,7 +42,7 @@ share_of() {
 	target "% of $1's run time" "100 * $(sqlite3 xtop/*.xpti 'select count(*) from tasks') * ($2) / ($wall * 1e9)" 1
 }
 share_of gm "$task - $alone" 'gm convert -size 2400x2400 gradient:red-blue -blur 0x8 -resize 50% -rotate 20 null:'
-share_of clpeak "$enqueue - $plain" 'clpeak --transfer-bandwidth'
+share_of clpeak "$enqueue - $plain" 'clpeak --kernel-latency'
 
 POCL_DEVICES=basic recorded "PoCL's top rate, 1 million kernels" 1000000 'cl-scenes kernels 1000000'
 recorded 'a million tasks a second, for 2 s' 2000000 'xpti-scenes paced 2000000'
