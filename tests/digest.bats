@@ -6,7 +6,7 @@ load ranks
 @test "ranks, kernels and diff give the same answers from digests, alone, joined or mixed" {
 	job slow 3 --late 1 --steps 40
 	for rank in 0 1 2; do xtop digest "slow/rank$rank.json" >"$rank.xts"; done
-	cat ?.xts >all.xts
+	cat {0,1,2}.xts >all.xts
 	for command in ranks kernels; do
 		expected=$(xtop "$command" slow --json)
 		same "$(xtop "$command" all.xts --json)" "$expected"

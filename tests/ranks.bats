@@ -79,7 +79,7 @@ load ranks
 			task k 0 10 "$((110 + rank * rank))" "\"kind\":\"communication\",\"thread\":$rank,\"args\":$args"
 		} >"$rank.jsonl"
 	done
-	same "$(answer 'map(.wait_ns)' ranks ?.jsonl)" '[0,1,0,5]'
+	same "$(answer 'map(.wait_ns)' ranks [0-9].jsonl)" '[0,1,0,5]'
 }
 
 @test "Ascend's communication spans are the collectives, and its transfers are not" {
@@ -90,7 +90,7 @@ load ranks
 			task SDMA 90 110 "$((120 + rank))" '"kind":"communication"'
 		} >"$rank.jsonl"
 	done
-	same "$(as_csv rank,collectives,wait_ns,point_to_point ranks ?.jsonl)" $'0,1,0,1\n1,1,40,1'
+	same "$(as_csv rank,collectives,wait_ns,point_to_point ranks [0-9].jsonl)" $'0,1,0,1\n1,1,40,1'
 }
 
 @test "missing and repeated ranks are warned of" {
@@ -128,6 +128,21 @@ load ranks
 	holds "$(<arguments)" '--jobs 3 --sshlogin first,second'
 }
 
+@test "jobs run through a login's own command, from any directory" {
+	job "it's slow" 3 --late 1
+	cat >login <<-'END'
+		#!/bin/sh
+		echo "$1" >>"$0.log"
+		shift
+		[ "$1" != -- ] || shift
+		cd / && exec sh -c "$*"
+	END
+	chmod +x login
+	same "$(xtop ranks --hosts "1/$PWD/login first,1/$PWD/login second" "it's slow" --json)" \
+		"$(xtop ranks "it's slow" --json)"
+	same "$(sort -u login.log | xargs)" 'first second'
+}
+
 @test "a job that fails fails the whole" {
 	job well 3
 	printf 'no profile\x01' >well/rank1.json
@@ -140,7 +155,8 @@ load ranks
 @test "--if-several passes a lone profile on untouched" {
 	job slow 2 --late 1
 	xtop-read slow/rank0.json >one.xts
-	xtop-ranks --if-several <one.xts | cmp - one.xts
+	xtop-ranks --if-several <one.xts >out.xts
+	cmp one.xts out.xts
 	same "$(xtop-read -q slow | xtop-ranks --if-several | xtop-jsonl rank | jq -sc 'map(.straggler)')" '[false,true]'
 }
 

@@ -49,11 +49,6 @@ static bool is_set(const struct xt_gate *gate)
 	return !isnan(gate->fraction) || xt_known(gate->least_ns);
 }
 
-static int64_t whole_ns(double ns)
-{
-	return fabs(ns) < (double)INT64_MAX ? llround(ns) : XT_NULL;
-}
-
 static double growth_of(const struct xt_pair *pair)
 {
 	return round(pair->ns[XT_NEW]) - round(pair->ns[XT_BASE]);
@@ -126,11 +121,11 @@ static void put_change(struct judge *judge, const struct xt_pair *pair, struct x
 	xt_set_text(row, CHANGE_KERNEL, name);
 	xt_set_text(row, CHANGE_FIGURE, xt_figure_names[pair->figure]);
 	xt_set_text(row, CHANGE_STATUS, status_of(pair));
-	xt_set_int(row, CHANGE_BASE_NS, whole_ns(base));
-	xt_set_int(row, CHANGE_NEW_NS, whole_ns(pair->ns[XT_NEW]));
-	xt_set_int(row, CHANGE_NS, whole_ns(growth_of(pair)));
+	xt_set_int(row, CHANGE_BASE_NS, xt_whole_ns(base));
+	xt_set_int(row, CHANGE_NEW_NS, xt_whole_ns(pair->ns[XT_NEW]));
+	xt_set_int(row, CHANGE_NS, xt_whole_ns(growth_of(pair)));
 	xt_set_real(row, CHANGE_FRACTION, base > 0 ? growth_of(pair) / base : (double)NAN);
-	xt_set_int(row, CHANGE_SPREAD_NS, whole_ns(pair->spread_ns));
+	xt_set_int(row, CHANGE_SPREAD_NS, xt_whole_ns(pair->spread_ns));
 	if (pair->figure == XT_FIGURE_KERNEL) {
 		xt_set_real(row, CHANGE_BASE_COUNT, pair->count[XT_BASE]);
 		xt_set_real(row, CHANGE_NEW_COUNT, pair->count[XT_NEW]);

@@ -141,11 +141,6 @@ static bool matters(const struct xt_standing *standing, const struct xt_row *dig
 		    least_share_of_collectives * (double)standing->active_ns);
 }
 
-static int64_t whole_ns(double ns)
-{
-	return ns < (double)INT64_MAX ? llround(ns) : XT_NULL;
-}
-
 static void name_straggler(struct job *job, int64_t rank, const struct xt_standing *standing)
 {
 	g_autofree char *among =
@@ -180,7 +175,7 @@ static void put_rank(struct job *job, guint profile, struct xt_builder *row)
 		xt_set_real(row, RANK_LATE_FRACTION,
 			    (double)standing->late / (double)standing->matched);
 		xt_set_int(row, RANK_WAIT_NS, standing->wait_ns);
-		xt_set_int(row, RANK_CAUSED_WAIT_NS, whole_ns(standing->caused_wait_ns));
+		xt_set_int(row, RANK_CAUSED_WAIT_NS, xt_whole_ns(standing->caused_wait_ns));
 		xt_set_real(row, RANK_CHANCE, chance);
 		xt_set_int(row, RANK_STRAGGLER, straggles);
 		if (straggles)

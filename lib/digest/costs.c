@@ -200,7 +200,7 @@ static int64_t spread_of(const struct xt_group *cost, int64_t steps)
 	double mean = (double)cost->amounts[STEP_TOTAL] / (double)steps;
 	double squares = cost->readings[0] * (double)cost->count;
 	double spread = 2 * sqrt(fmax(0, squares / (double)steps - mean * mean));
-	return steps > 1 && spread < (double)INT64_MAX ? llround(spread) : XT_NULL;
+	return steps > 1 ? xt_whole_ns(spread) : XT_NULL;
 }
 
 static void put_cost(struct xt_builder *row, const struct xt_group *cost, int64_t steps)

@@ -13,9 +13,9 @@ for rank in {0..63}; do
 done
 cores=$(nproc)
 ((cores <= 16)) || cores=16
-measure 'xtop ranks -j 1, 64 traces' 'xtop ranks -q -j 1 --json job-64'
-one_core=$wall
-measure "xtop ranks -j $cores, 64 traces" "xtop ranks -q -j $cores --json job-64"
+measure 'xtop ranks -j 1, 64 traces' 'xtop ranks -q -j 1 --json job-64 2>/dev/null'
+one_core=$cpu # Its wall time would not do: the stages of one job already share the cores.
+measure "xtop ranks -j $cores, 64 traces" "xtop ranks -q -j $cores --json job-64 2>/dev/null"
 agree straggler "$(stragglers)" 41
 target 'wall time over that of perfect scaling' "$wall * $cores / $one_core" 1.35
 

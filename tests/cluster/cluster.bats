@@ -32,7 +32,10 @@ start() {
 }
 
 eventually() {
-	for _ in {1..150}; do "$@" && return || sleep 0.2; done
+	for _ in {1..150}; do
+		! "$@" || return 0
+		sleep 0.2
+	done
 	tail "$BATS_FILE_TMPDIR"/*.log && false
 }
 
