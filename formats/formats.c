@@ -1,5 +1,7 @@
 #include "formats.h"
 
+#include "sqlite/untrusted.h"
+
 #if __has_include("xts/xts.h")
 #include "xts/xts.h"
 #endif
@@ -113,6 +115,8 @@ const struct xt_format *xt_format_of(struct xt_input *input)
 		/* Not before the first, the stream: a live one must flow at once. */
 		xt_input_need(input, 64 << 10);
 	}
+	if (xt_known(xt_db_application_id(input)))
+		xt_db_require_whole(input); /* The tables that would tell its kind may be lost. */
 	xt_fail(input->err, "cannot read '%s': %s", input->name, what_else(input));
 	return NULL;
 }

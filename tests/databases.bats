@@ -1,49 +1,9 @@
 #!/usr/bin/env bats
 # Nsight Systems, rocpd, rpd and rocprofv3's JSON.
 load helpers
+load databases
 
 task_fields='[.kernel, .kind, .device, .thread, .dispatch_ns, .launch_ns, .terminate_ns, .tid, .bytes]'
-
-# Two processes, 5 and 6, that both call their GPU 0 and both use correlation id 1.
-make_nsys() {
-	sqlite3 n.sqlite <<-'END'
-		CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);
-		INSERT INTO StringIds VALUES (1, 'gemm<float>(int)'), (2, 'ncclDevKernel_AllReduce'),
-			(3, 'cudaLaunchKernel'), (4, 'cudaLaunchKernel_v7000'), (5, 'poll'), (6, 'load'),
-			(7, 'worker'), (8, 'bystander'), (9, 'TOKEN=hunter2');
-		CREATE TABLE META_DATA_CAPTURE AS SELECT 'ENV' AS name, 'TOKEN=hunter2' AS value;
-		CREATE TABLE TARGET_INFO_SYSTEM_ENV AS SELECT 'Environment' AS name, 'TOKEN=hunter2' AS value;
-		CREATE TABLE TARGET_INFO_SESSION_START_TIME AS SELECT 1700000000000000001 AS utcEpochNs;
-		CREATE TABLE TARGET_INFO_GPU (id, name, clockRate);
-		INSERT INTO TARGET_INFO_GPU VALUES (1, 'idle', 0), (2, 'two', 1500000000), (3, 'three', NULL);
-		CREATE TABLE TARGET_INFO_CUDA_DEVICE (gpuId, cudaId, pid);
-		INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (2, 0, 5), (2, 0, 5), (3, 0, 6);
-		CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (demangledName, start, end, deviceId, streamId,
-			correlationId, globalPid, gridX, gridY, gridZ);
-		INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1, 100, 150, 0, 7, 1, 5 << 24, 4, 2, 1),
-			(2, 200, 260, 0, 9, 1, 6 << 24, NULL, NULL, NULL);
-		CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY (start, end, deviceId, streamId, correlationId,
-			globalPid, bytes, copyKind);
-		INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (300, 310, 0, 7, 0, 5 << 24, 64, 1),
-			(320, 330, 0, 7, 8, 5 << 24, 32, 10);
-		CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE (start, end, deviceId, streamId, correlationId,
-			globalPid, graphId);
-		INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (400, 500, 0, 7, 2, 5 << 24, 12);
-		CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, end, globalTid, correlationId, nameId);
-		INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (11, 19, 5 << 24 | 50, 1, 4),
-			(10, 20, 5 << 24 | 50, 1, 3), (30, 40, 6 << 24 | 60, 1, 3),
-			(41, 42, 5 << 24 | 50, 0, 3), (43, 44, 5 << 24 | 50, 2, 3);
-		CREATE TABLE OSRT_API (start, end, globalTid, nameId);
-		INSERT INTO OSRT_API VALUES (1, 2, 5 << 24 | 51, 5);
-		CREATE TABLE NVTX_EVENTS (start, end, eventType, text, textId, globalTid);
-		INSERT INTO NVTX_EVENTS VALUES (5, 25, 59, 'Iteration 3', NULL, 5 << 24 | 50),
-			(6, NULL, 34, NULL, 6, 5 << 24 | 50), (7, NULL, 60, 'open', NULL, 5 << 24 | 50),
-			(8, 22, 59, 'aten::mm, seq = 1, op_id = 9', NULL, 5 << 24 | 50),
-			(0, NULL, 75, 'a domain', NULL, 5 << 24 | 50), (0, NULL, 39, 'boss', NULL, 5 << 24 | 50);
-		CREATE TABLE ThreadNames (nameId, globalTid);
-		INSERT INTO ThreadNames VALUES (7, 5 << 24 | 51), (8, 99 << 24 | 99);
-	END
-}
 
 @test "nsys: tasks find their launch and their GPU, process by process" {
 	make_nsys
@@ -95,15 +55,34 @@ make_nsys() {
 	same "$(rows warning '[.kind, .count]' n.sqlite)" '["dropped_events",1]'
 }
 
-@test "nsys: a damaged page costs its own table, and a cut file is refused" {
+@test "nsys: a damaged page costs its own table" {
 	make_nsys
-	head -c 9000 n.sqlite >cut.sqlite
-	refuses 1 'cut short' xtop task cut.sqlite
 	offset=$(sqlite3 n.sqlite "SELECT pgoffset FROM dbstat WHERE name = 'CUPTI_ACTIVITY_KIND_MEMCPY'")
 	printf X | dd of=n.sqlite bs=1 seek="$offset" conv=notrunc status=none
 	run -0 xtop task n.sqlite
 	holds "$output" 'Total: 3 tasks'
 	holds "$output" 'warning: tables could be read only up to a damaged page; the first is CUPTI_ACTIVITY_KIND_MEMCPY'
+}
+
+@test "nsys: a cut file gives the rows on its whole pages, even those that lost their names" {
+	sqlite3 n.sqlite <<-'END'
+		CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);
+		CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (demangledName, start, end);
+		INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT 1001 - value, value, value + 1 FROM generate_series(1, 1000);
+		INSERT INTO StringIds SELECT value, 'kernel number ' || value FROM generate_series(1, 1000);
+	END
+	for pages in 5 9; do
+		head -c $((pages * 4096 + 4000)) n.sqlite >cut.sqlite
+		read -r tasks names < <(sqlite3 -separator ' ' n.sqlite "SELECT sum(ncell * (name GLOB 'CUPTI*')),
+			sum(ncell * (name = 'StringIds')) FROM dbstat WHERE pagetype = 'leaf' AND pageno <= $pages")
+		((tasks + names < 2000))
+		same "$(rows task '[.launch_ns, .kernel]' cut.sqlite)" "$(jq -nc "range(1; $tasks + 1) |
+			[., if 1001 - . <= $names then \"kernel number \(1001 - .)\" else null end]")"
+		holds "$(rows warning .message cut.sqlite)" "cut short, at byte $((pages * 4096 + 4000))"
+	done
+	((names > 0))
+	head -c 3000 n.sqlite >cut.sqlite
+	refuses 1 'cut short, at byte 3000' xtop task cut.sqlite
 }
 
 @test "nsys: a report gets the command that exports it, and other SQLite is named" {
@@ -112,28 +91,6 @@ make_nsys() {
 	sqlite3 other.db 'CREATE TABLE t (a)'
 	gzip other.db
 	refuses 1 'an SQLite file, but not one of' xtop map other.db.gz
-}
-
-# add_rocpd_process SUFFIX PID
-add_rocpd_process() {
-	sqlite3 r.db <<-END
-		CREATE TABLE rocpd_string$1 (id INTEGER PRIMARY KEY, string);
-		INSERT INTO rocpd_string$1 VALUES (1, 'HIP_RUNTIME_API_EXT'), (2, 'hipLaunchKernel'),
-			(3, 'MARKER_CORE_RANGE_API'), (4, 'roctxThreadRangeA'), (5, 'copy');
-		CREATE TABLE rocpd_info_process$1 AS SELECT 1 AS id, $2 AS pid, 'app -v' AS command, 'hunter2' AS environment;
-		CREATE TABLE rocpd_info_thread$1 AS SELECT 1 AS id, 1 AS pid, ${2}0 AS tid, 'main' AS name;
-		CREATE TABLE rocpd_info_agent$1 (id, type, type_index, product_name);
-		INSERT INTO rocpd_info_agent$1 VALUES (0, 'CPU', 0, 'cpu'), (1, 'GPU', 0, 'first'), (2, 'GPU', 1, 'second');
-		CREATE TABLE rocpd_info_kernel_symbol$1 AS SELECT 1 AS id, '_Z1k' AS kernel_name, 'k()' AS display_name;
-		CREATE TABLE rocpd_event$1 (id, category_id, stack_id, correlation_id, extdata);
-		INSERT INTO rocpd_event$1 VALUES (1, 1, 7, 0, '{}'), (2, 3, 6, 0, '{"message":"step 4"}'), (3, NULL, 7, 0, '{}');
-		CREATE TABLE rocpd_region$1 (pid, tid, start, end, name_id, event_id);
-		INSERT INTO rocpd_region$1 VALUES (1, 1, 1$2, 20, 2, 1), (1, 1, 1, 30, 4, 2);
-		CREATE TABLE rocpd_kernel_dispatch$1 AS SELECT 1 AS pid, 2 AS agent_id, 1 AS kernel_id,
-			16 AS queue_id, 3 AS stream_id, 100 AS start, 110 AS end, 3 AS event_id;
-		CREATE TABLE rocpd_memory_copy$1 (pid, start, end, name_id, src_agent_id, dst_agent_id, size, stream_id);
-		INSERT INTO rocpd_memory_copy$1 VALUES (1, 200, 210, 5, 0, 2, 8, 3), (1, 220, 230, 5, 1, 2, 9, 3);
-	END
 }
 
 @test "rocpd: each process's tables are read, and linked apart" {
@@ -154,19 +111,7 @@ add_rocpd_process() {
 }
 
 @test "rpd: operations, calls, markers and gauges" {
-	sqlite3 t.rpd <<-'END'
-		CREATE TABLE rocpd_string (id INTEGER PRIMARY KEY, string);
-		INSERT INTO rocpd_string VALUES (1, ''), (2, 'KernelExecution'), (3, 'k'), (4, 'CopyHostToDevice'),
-			(5, 'hipGraphLaunch'), (6, 'UserMarker'), (7, 'forward');
-		CREATE TABLE rocpd_op (id INTEGER PRIMARY KEY, gpuId, queueId, start, end, description_id, opType_id);
-		INSERT INTO rocpd_op VALUES (1, 2, 0, 100, 110, 3, 2), (2, 2, 1, 120, 130, 1, 4), (3, 2, 0, 140, 150, 3, 2);
-		CREATE TABLE rocpd_api (id INTEGER PRIMARY KEY, pid, tid, start, end, apiName_id, args_id);
-		INSERT INTO rocpd_api VALUES (8, 5, 50, 10, 20, 5, 1), (9, 5, 50, 1, 30, 6, 7);
-		CREATE TABLE rocpd_api_ops (api_id, op_id);
-		INSERT INTO rocpd_api_ops VALUES (8, 1), (8, 1), (8, 2);
-		CREATE TABLE rocpd_monitor (deviceType, deviceId, monitorType, start, value varchar(255));
-		INSERT INTO rocpd_monitor VALUES ('gpu', 0, 'sclk', 3, '800'), ('gpu', 0, 'sclk', 4, 'N/A');
-	END
+	make_rpd
 	same "$(rows task "$task_fields" t.rpd)" "$(
 		cat <<-'END'
 			["k","compute",2,0,10,100,110,50,null]

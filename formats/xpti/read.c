@@ -184,7 +184,8 @@ static void read_xpti(struct xt_source *source)
 		.texts = {&reading.db},
 		.layouts = g_ptr_array_new_with_free_func((GDestroyNotify)xt_xpti_layout_free),
 		.task = {XT_NULL, XT_NULL, XT_NULL, XT_NULL}};
-	if (xt_db_open_input(&reading.db, source->input) && check_version(&reading.db)) {
+	if (xt_db_require_whole(source->input) && xt_db_open_input(&reading.db, source->input) &&
+	    check_version(&reading.db)) {
 		if (source->only_start)
 			source->start_ns =
 				xt_db_ask(&reading.db, "SELECT min(least_ns) FROM xpti_blocks");

@@ -1,6 +1,7 @@
 #include "gpu/database.h"
 
 #include "base/progress.h"
+#include "sqlite/salvage.h"
 
 enum { NAME, ARGS, CATEGORY, BEGIN, END, DEVICE, PID, TID, SCOPE, CORRELATION, BYTES, MHZ, FIELDS };
 
@@ -13,7 +14,13 @@ bool xt_gpu_database_open(struct xt_gpu_database *file, struct xt_source *source
 {
 	file->suffix = "";
 	xt_gpu_trace_open(&file->trace, source, producer, thread_kind);
-	xt_db_open_input(&file->db, source->input);
+	if (xt_db_open_input(&file->db, source->input) && file->db.cut) {
+		g_autofree char *cut = xt_db_describe_cut(source->input);
+		xt_warn(&source->warnings, "truncated", 1,
+			"the file is %s; any of its tables may lack rows, and events their names",
+			cut);
+		xt_db_salvage(&file->db);
+	}
 	file->pages = xt_db_ask(&file->db, "PRAGMA page_count");
 	return !xt_failed(source->err);
 }

@@ -7,10 +7,14 @@ bool xt_db_fail_damaged(struct xt_db *db, const char *detail)
 
 bool xt_db_check(struct xt_db *db, int code)
 {
-	if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
+	if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE ||
+	    (code == SQLITE_CORRUPT && db->cut))
 		return !xt_failed(db->err);
 	if (!db->writes && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB))
 		return xt_db_fail_damaged(db, sqlite3_errmsg(db->handle));
+	if (db->cut && code == SQLITE_ERROR)
+		return xt_fail(db->err, "cannot read '%s': it is cut short (%s); copy it again",
+			       db->name, sqlite3_errmsg(db->handle));
 	int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN
 			    ? sqlite3_system_errno(db->handle)
 			    : 0;

@@ -14,6 +14,7 @@ struct xt_db {
 	const char *name; /* for messages */
 	bool writes;
 	struct xt_error *err;
+	bool cut; /* see salvage.h */
 };
 
 /* Opens an existing file; `parameters` are those of SQLite's URIs, starting with a mode.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "sqlite/salvage.h"
 
 /* Places in the header: https://www.sqlite.org/fileformat.html */
 enum { PAGE_SIZE = 16, CHANGES = 24, PAGES = 28, APPLICATION_ID = 68, PAGES_VALID_FOR = 92 };
@@ -26,31 +27,6 @@ int64_t xt_db_application_id(struct xt_input *input)
 	return xt_input_need(input, HEADER_BYTES) ? number_at(input->data, APPLICATION_ID) : 0;
 }
 
-static uint64_t promised_bytes(const char *path)
-{
-	char header[HEADER_BYTES];
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool whole = fd >= 0 && xt_read_all_at(fd, header, sizeof header, 0);
-	if (fd >= 0)
-		close(fd);
-	if (!whole || number_at(header, CHANGES) != number_at(header, PAGES_VALID_FOR))
-		return HEADER_BYTES;
-	uint64_t page_bytes = number_at(header, PAGE_SIZE) >> 16;
-	return (page_bytes == 1 ? 65536 : page_bytes) * number_at(header, PAGES);
-}
-
-/* SQLite would call a cut file malformed, or read zeros for the end of its last page. */
-static bool is_whole(struct xt_db *db, const char *path)
-{
-	struct stat status;
-	uint64_t promised = promised_bytes(path);
-	return stat(path, &status) != 0 || (uint64_t)status.st_size >= promised ||
-	       xt_fail(db->err,
-		       "cannot read '%s': it is cut short, at byte %jd of %" PRIu64
-		       "; copy it again",
-		       db->name, (intmax_t)status.st_size, promised);
-}
-
 static bool lies_beside(const char *path, const char *suffix)
 {
 	g_autofree char *real = realpath(path, NULL);
@@ -58,11 +34,57 @@ static bool lies_beside(const char *path, const char *suffix)
 	return g_file_test(companion, G_FILE_TEST_IS_REGULAR);
 }
 
-/* No way of opening may need to make a file beside the input. */
-static bool open_read_only(struct xt_db *db, const char *path)
+struct extent {
+	int64_t bytes, promised_bytes, page_bytes;
+};
+
+static struct extent measure(const char *path)
 {
+	struct extent extent = {.promised_bytes = HEADER_BYTES, .page_bytes = HEADER_BYTES};
+	char header[HEADER_BYTES];
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 || lies_beside(path, "-wal")) /* The pages that it lacks may be there. */
+		extent.promised_bytes = 0;
+	else if (xt_read_all_at(fd, header, sizeof header, 0)) {
+		uint32_t page_size = number_at(header, PAGE_SIZE) >> 16;
+		extent.page_bytes = page_size <= 1 ? 65536 : page_size;
+		if (number_at(header, CHANGES) == number_at(header, PAGES_VALID_FOR))
+			extent.promised_bytes = extent.page_bytes * number_at(header, PAGES);
+	}
+	if (fd >= 0) {
+		extent.bytes = lseek(fd, 0, SEEK_END);
+		close(fd);
+	}
+	return extent;
+}
+
+char *xt_db_describe_cut(struct xt_input *input)
+{
+	const char *path = xt_input_as_file(input);
+	struct extent extent = path ? measure(path) : (struct extent){0};
+	return extent.bytes >= extent.promised_bytes
+		       ? NULL
+		       : g_strdup_printf("cut short, at byte %" PRId64 " of %" PRId64, extent.bytes,
+					 extent.promised_bytes);
+}
+
+bool xt_db_require_whole(struct xt_input *input)
+{
+	g_autofree char *cut = xt_db_describe_cut(input);
+	return !cut ||
+	       xt_fail(input->err, "cannot read '%s': it is %s; copy it again", input->name, cut);
+}
+
+/* No way of opening may need to make a file beside the input. */
+static bool open_read_only(struct xt_db *db, struct xt_input *input, const char *path)
+{
+	struct extent extent = measure(path);
+	int64_t whole_page_bytes = extent.bytes - extent.bytes % extent.page_bytes;
+	if (extent.bytes < extent.promised_bytes)
+		return whole_page_bytes ? xt_db_open_cut(db, path, whole_page_bytes)
+					: xt_db_require_whole(input);
 	if (!lies_beside(path, "-wal"))
-		return is_whole(db, path) && xt_db_open(db, path, "mode=ro&immutable=1");
+		return xt_db_open(db, path, "mode=ro&immutable=1");
 	if (lies_beside(path, "-shm")) /* Its writer may be alive. */
 		return xt_db_open(db, path, "mode=ro");
 	return xt_db_open(db, path, "mode=ro&vfs=unix-none") &&
@@ -73,9 +95,9 @@ bool xt_db_open_input(struct xt_db *db, struct xt_input *input)
 {
 	*db = (struct xt_db){.name = input->name, .err = input->err};
 	const char *path = xt_input_as_file(input);
-	if (!path || !open_read_only(db, path))
+	if (!path || !open_read_only(db, input, path))
 		return false;
-	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, !db->cut, NULL);
 	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);

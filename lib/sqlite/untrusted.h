@@ -7,7 +7,12 @@
 /* From the header alone. Null if the input is not an SQLite file. */
 int64_t xt_db_application_id(struct xt_input *input);
 
-/* Reports to the input's error. Close even after a failure. */
+/* NULL, or "cut short, at byte N of M", to be freed. */
+char *xt_db_describe_cut(struct xt_input *input);
+/* Fails for a file that is cut short. */
+bool xt_db_require_whole(struct xt_input *input);
+
+/* Reports to the input's error. Sets `cut` if need be. Close even after a failure. */
 bool xt_db_open_input(struct xt_db *db, struct xt_input *input);
 
 bool xt_db_has_table(struct xt_db *db, const char *table);
