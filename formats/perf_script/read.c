@@ -20,6 +20,7 @@ struct script {
 	GHashTable *demangled;
 	GHashTable *roots; /* the frames in which whole chains have ended */
 	bool has_modules;
+	int64_t chains, bare_samples;
 
 	/* The sample being read. */
 	bool open, damaged;
@@ -106,6 +107,13 @@ static size_t settle_inlining(struct xt_frame *frames, size_t count)
 	return real;
 }
 
+static void warn_of_cut(struct script *script)
+{
+	struct xt_source *source = script->lines.source;
+	xt_warn(&source->warnings, "cut_short", 1, "'%s' seems to end within its last stack",
+		source->input->name);
+}
+
 static int64_t write_frames(struct script *script, bool input_ended)
 {
 	struct xt_frame *frames = (struct xt_frame *)(void *)script->frames->data;
@@ -124,8 +132,7 @@ static int64_t write_frames(struct script *script, bool input_ended)
 	bool cut = g_hash_table_add(script->roots, root) && input_ended &&
 		   g_hash_table_size(script->roots) > 1;
 	if (cut)
-		xt_warn(warnings, "cut_short", 1, "'%s' seems to end within its last stack",
-			script->lines.source->input->name);
+		warn_of_cut(script);
 	return xt_write_chain(script->writer, frames, count, at_limit || cut || script->damaged);
 }
 
@@ -174,6 +181,10 @@ static void end_sample(struct script *script, bool input_ended)
 	struct xt_builder *samples = script->samples;
 	if (script->open) {
 		bool has_chain = script->frames->len;
+		if (input_ended && !has_chain && script->chains && !script->bare_samples)
+			warn_of_cut(script);
+		script->chains += has_chain;
+		script->bare_samples += !has_chain;
 		take_rest(script);
 		name_thread(script);
 		xt_set_int(samples, XT_SAMPLE_STACK,

@@ -47,6 +47,7 @@ void xt_sums_free(struct xt_sums *sums)
 	g_hash_table_unref(sums->by_key);
 	g_hash_table_unref(sums->events_by_name);
 	g_hash_table_unref(sums->thread_names);
+	g_free(sums->first_warning);
 	g_free(sums);
 }
 
@@ -152,6 +153,8 @@ void xt_sums_add(struct xt_sums *sums, const struct xt_batch *batch)
 		add_samples(sums, batch);
 	else if (batch->table == &xt_thread_table && sums->keys & (XT_BY_PROCESS | XT_BY_THREAD))
 		add_threads(sums, batch);
+	else if (batch->table == &xt_warning_table && !sums->first_warning)
+		sums->first_warning = g_strdup(xt_text(batch, XT_WARNING_MESSAGE, 0));
 	else
 		xt_stacks_add(sums->stacks, batch);
 }

@@ -34,6 +34,7 @@ struct xt_sum {
 struct xt_sums {
 	struct xt_stacks *stacks;
 	GPtrArray *events;
+	char *first_warning; /* of the input: it may say why there are no samples */
 
 	/* Optional: called for each sample, with the sum that it went into. */
 	void (*on_sample)(const struct xt_batch *samples, size_t row, const struct xt_sum *sum,

@@ -123,8 +123,9 @@ bool xt_view_choose_events(struct xt_view *view, struct xt_warnings *warnings, s
 	if (sums->events->len && !view->events->len)
 		fail_for_event(view, err);
 	else if (!sums->events->len && xt_stacks_function_count(sums->stacks) == 1)
-		xt_fail(err,
-			"found no CPU samples; record some with 'xtop run --sample -- PROGRAM'");
+		xt_fail(err, "found no CPU samples; %s",
+			sums->first_warning ? sums->first_warning
+					    : "record some with 'xtop run --sample -- PROGRAM'");
 	return !xt_failed(err);
 }
 
