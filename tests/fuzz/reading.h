@@ -1,0 +1,13 @@
+/* Reading bytes as xtop-read would, within this process. */
+#pragma once
+#include "stream/source.h"
+
+struct reading {
+	struct xt_sink *sink;
+	const char *format; /* If given, bytes in any other format are not read. */
+	const char *only;   /* as for --only; may be NULL */
+	bool recognized;    /* These two are results. */
+	struct xt_error err;
+};
+
+void read_bytes(struct reading *reading, const void *bytes, size_t size);
