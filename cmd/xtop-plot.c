@@ -1,0 +1,46 @@
+/* xtop-plot: draw the tables of xtop-bins as eight panels. */
+#include "plot/plot.h"
+#include "report/document.h"
+
+static struct xt_document document;
+
+static const struct xt_cli cli = {
+	.usage = "xtop-plot [OPTION...]",
+	.summary = "Draw a stream that has been through xtop-bins, as NAME.png.\n"
+		   "An output whose name ends in .svg or .pdf gets that format.",
+	.options = (const struct xt_option[]){XT_DOCUMENT_OPTIONS(document), XT_STRICT_OPTION, {0}},
+};
+
+static enum xt_picture format_for(const char *path)
+{
+	static const char *const suffixes[] = {
+		[XT_PICTURE_PNG] = ".png", [XT_PICTURE_SVG] = ".svg", [XT_PICTURE_PDF] = ".pdf"};
+	const char *suffix = path ? strrchr(path, '.') : NULL;
+	if (!suffix || strchr(suffix, '/') || g_file_test(path, G_FILE_TEST_IS_DIR))
+		return XT_PICTURE_PNG;
+	for (size_t format = 0; format < G_N_ELEMENTS(suffixes); format++)
+		if (g_ascii_strcasecmp(suffix, suffixes[format]) == 0)
+			return (enum xt_picture)format;
+	xt_die_usage("cannot draw '%s': the name must end in .png, .svg or .pdf", path);
+}
+
+int main(int argc, char **argv)
+{
+	xt_cli_init(&cli, argc, argv);
+	enum xt_picture format = format_for(document.path);
+	struct xt_pipe *pipe = xt_pipe_sink();
+	struct xt_plot *plot = xt_plot_open();
+	xt_document_watch(&document, pipe);
+	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));)
+		xt_plot_add(plot, batch);
+
+	g_autoptr(GString) picture = g_string_new(NULL);
+	g_autofree char *title = xt_document_title(&document, pipe);
+	if (xt_pipe_ok(pipe))
+		xt_plot_draw(plot, title, format, picture, &pipe->err);
+	xt_document_save(&document, pipe, ".png", XT_OUTPUT_BINARY, picture);
+	if (xt_pipe_ok(pipe) && !xt_plot_has_tasks(plot) && !document.quiet)
+		xt_tell("The panels are empty, since there are no finished tasks");
+	xt_plot_close(plot);
+	return xt_pipe_finish(pipe);
+}
