@@ -1,0 +1,47 @@
+/* xtop-html: write the results in a stream as one page. */
+#include "flame/flame.h"
+#include "html/overview.h"
+#include "report/document.h"
+
+static struct xt_document document;
+static struct xt_page_facts facts = {.input = "INPUT"};
+
+static const struct xt_cli cli = {
+	.usage = "xtop-html [OPTION...]",
+	.summary = "Write a stream's results, plots and flame graph as one page, NAME.html.",
+	.options = (const struct xt_option[]){XT_DOCUMENT_OPTIONS(document),
+					      {"input", 0, "WORDS",
+					       "end each suggested command with these",
+					       .text = &facts.input},
+					      {"timeline", 0, "URL", "add a button that leads here",
+					       .text = &facts.timeline},
+					      XT_STRICT_OPTION,
+					      {0}},
+};
+
+int main(int argc, char **argv)
+{
+	xt_cli_init(&cli, argc, argv);
+	struct xt_pipe *pipe = xt_pipe_sink();
+	struct xt_overview_page *page = xt_overview_page_open();
+	struct xt_view *view = xt_view_open(&(struct xt_view_request){0}, &pipe->err);
+	xt_document_watch(&document, pipe);
+	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));) {
+		xt_overview_page_add(page, batch);
+		xt_sums_add(view->sums, batch);
+	}
+
+	g_autoptr(GString) flame = g_string_new(NULL), html = g_string_new(NULL);
+	g_autofree char *title = xt_document_title(&document, pipe);
+	if (xt_pipe_ok(pipe) && view->sums->events->len &&
+	    xt_view_choose_events(view, &pipe->warnings, &pipe->err))
+		xt_flame_draw(view, &(struct xt_flame){.title = title, .threshold = 1e-4}, flame);
+	facts.title = title;
+	facts.flame = flame->len ? flame->str : NULL;
+	facts.warnings = &pipe->warnings;
+	xt_overview_page_write(page, &facts, html, &pipe->err);
+	xt_document_save(&document, pipe, ".html", XT_OUTPUT_TEXT, html);
+	xt_view_close(view);
+	xt_overview_page_close(page);
+	return xt_pipe_finish(pipe);
+}

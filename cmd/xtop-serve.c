@@ -1,0 +1,160 @@
+/* xtop-serve: show profiles to a browser on this machine. */
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/cli.h"
+#include "site.h"
+#include "stream/filter.h"
+
+static struct xt_site site;
+static const char *port_text, *ui, *most_events;
+static GPtrArray *filters;
+static bool debug, quiet, no_browser;
+
+static const struct xt_cli cli = {
+	.usage = "xtop-serve [OPTION...] INPUT...",
+	.summary =
+		"Serve the overview and the timeline of each profile, on loopback, until stopped.",
+	.options =
+		(const struct xt_option[]){
+			{"port", 'p', "PORT", "listen here (8888); 0 is any free port",
+			 .text = &port_text},
+			{"ui", 0, "DIR", "serve this copy of the Perfetto UI", .text = &ui},
+			{"no-browser", .help = "only print the address", .flag = &no_browser},
+			{"most-events", 0, "N", "offer to cut a larger trace (1000000)",
+			 .text = &most_events},
+			{"filter", 0, "EXPR", "keep the rows that match", .list = &filters},
+			{"from", 0, "TIME", "cut from this time, unless a page chooses",
+			 .text = &site.cut.from},
+			{"to", 0, "TIME", "cut up to this time", .text = &site.cut.to},
+			{"step", 0, "N", "cut out one step", .text = &site.cut.step},
+			{"read-option", 0, "WORD", "pass this to whatever reads a profile",
+			 .list = &site.selection},
+			{"convert-option", 0, "WORD", "pass this to xtop convert",
+			 .list = &site.drawing},
+			{"debug", .help = "show each request and command", .flag = &debug},
+			{"quiet", 'q', .help = "print nothing but the address", .flag = &quiet},
+			{0}},
+	.least_operands = 1,
+	.most_operands = XT_ANY_NUMBER,
+};
+
+/* Misuse should show now, and not on the first page. */
+static void check_selection(struct xt_error *err)
+{
+	xt_cli_duration("--from", site.cut.from, 0);
+	xt_cli_duration("--to", site.cut.to, 0);
+	xt_cli_count("--step", site.cut.step, 0);
+	struct xt_filter *filter = xt_filter_parse((char **)filters->pdata, filters->len, err);
+	if (filter)
+		xt_filter_fields_exist(filter, err);
+	xt_filter_free(filter);
+	for (guint at = 0; at < filters->len; at++) {
+		g_ptr_array_add(site.selection, "--filter");
+		g_ptr_array_add(site.selection, filters->pdata[at]);
+	}
+}
+
+static void check_timelines(struct xt_error *err)
+{
+	const struct xt_entry *entry = site.catalog.entries->pdata[0];
+	if (!xt_site_has_listing(&site) && entry->is_timeline &&
+	    (filters->len || site.drawing->len || site.cut.from || site.cut.to || site.cut.step))
+		xt_fail_usage(err,
+			      "'%s' can only be shown as it is; to select or redraw, open the "
+			      "profile that it was made from",
+			      entry->name);
+}
+
+static void log_line(const char *line)
+{
+	if (debug || strstr(line, ": warning: "))
+		xt_tell("%s", line);
+}
+
+static struct xt_http_reply answer(void *context, const char *path, struct xt_http_request *request)
+{
+	struct xt_http_reply reply = xt_site_answer(context, path, request);
+	if (debug)
+		xt_tell("%u for /%s", reply.status, path);
+	return reply;
+}
+
+static bool is_set(const char *variable)
+{
+	return g_getenv(variable) && *g_getenv(variable);
+}
+
+static bool open_browser(char *address)
+{
+	char *browser = is_set("BROWSER") ? (char *)g_getenv("BROWSER") : "xdg-open";
+	return !no_browser &&
+	       (is_set("BROWSER") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) &&
+	       g_spawn_async(NULL, (char *[]){browser, address, NULL}, NULL,
+			     G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
+				     G_SPAWN_STDERR_TO_DEV_NULL,
+			     xt_unblock_signals, NULL, NULL, NULL);
+}
+
+static void announce(const struct xt_http *server)
+{
+	const struct xt_entry *first = site.catalog.entries->pdata[0];
+	bool listing = xt_site_has_listing(&site);
+	g_autofree char *address =
+		g_strconcat(xt_http_address(server), listing ? "" : "0/timeline", NULL);
+	puts(address);
+	fflush(stdout);
+	bool opened = open_browser(address);
+	if (quiet)
+		return;
+	if (!listing && !first->is_timeline)
+		xt_tell("The overview is at %s0/", xt_http_address(server));
+	if (!opened)
+		xt_tell("From another machine, first run: ssh -L %u:127.0.0.1:%u %s",
+			xt_http_port(server), xt_http_port(server), g_get_host_name());
+	xt_tell("Press Ctrl-C to stop");
+}
+
+static void serve(unsigned port, struct xt_error *err)
+{
+	/* Blocked before any thread starts, so that only sigwait gets them. */
+	sigset_t stops;
+	sigemptyset(&stops);
+	sigaddset(&stops, SIGINT);
+	sigaddset(&stops, SIGTERM);
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* as nohup left it */
+		sigaddset(&stops, SIGHUP);
+	pthread_sigmask(SIG_BLOCK, &stops, NULL);
+	signal(SIGPIPE, SIG_IGN);
+
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *programs = g_path_get_dirname(self ? self : "");
+	site.jobs = xt_jobs_open(programs, log_line);
+	struct xt_http *server = xt_http_start(port, ui ? NULL : XT_HOSTED_UI, answer, &site, err);
+	if (server) {
+		announce(server);
+		sigwait(&stops, &(int){0});
+	}
+	xt_jobs_cancel(site.jobs);
+	xt_http_stop(server);
+	xt_jobs_close(site.jobs);
+}
+
+int main(int argc, char **argv)
+{
+	char **operands = xt_cli_init(&cli, argc, argv);
+	int64_t port = xt_cli_count("--port", port_text, 8888);
+	if (port > UINT16_MAX)
+		xt_die_usage("--port takes a number up to 65535, not '%s'", port_text);
+	site.most_events = xt_cli_count("--most-events", most_events, 1000000);
+	struct xt_error err = {0};
+	check_selection(&err);
+	if (ui)
+		xt_site_use_ui(&site, ui, &err);
+	if (xt_catalog_fill(&site.catalog, operands, &err))
+		check_timelines(&err);
+	if (!xt_failed(&err))
+		serve((unsigned)port, &err);
+	xt_catalog_clear(&site.catalog);
+	return xt_cli_finish(&err);
+}
