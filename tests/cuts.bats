@@ -29,10 +29,14 @@ cuts_but_after() {
 	done
 }
 
-@test "SQLite notices every cut" {
-	silent_cuts xpti/now.xpti
+@test "a file that perf wrote notices every cut" {
+	[[ -e $BATS_FILE_TMPDIR/perf/file.data ]] || skip 'perf cannot record here'
+	silent_cuts perf/file.data 7
 	same "$output" ''
-	for name in nsys/n.sqlite rocpd/r.db rpd/t.rpd; do
+}
+
+@test "SQLite notices every cut" {
+	for name in xpti/now.xpti nsys/n.sqlite rocpd/r.db rpd/t.rpd; do
 		silent_cuts "$name" 73 # Only whole pages are read, so most lengths are alike.
 		same "$name $output" "$name "
 	done

@@ -45,8 +45,11 @@ static struct result read_file(const struct xt_inputs *inputs)
 	struct result result = {{collect},
 				g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 				g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-	struct xt_request request = {
-		.from_ns = XT_NULL, .to_ns = XT_NULL, .step = XT_NULL, .task_id = XT_NULL};
+	struct xt_request request = {.from_ns = XT_NULL,
+				     .to_ns = XT_NULL,
+				     .step = XT_NULL,
+				     .task_id = XT_NULL,
+				     .symbol_paths.sysroot = "/dev/null"};
 	xt_read_profiles(inputs, &request, &result.sink, &result.err);
 	return result;
 }

@@ -27,7 +27,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	read_bytes(&reading, data, size);
 	/* Readers take short cuts past what nobody asked for. */
 	reading.only = "task.kernel,task.active,sample.count";
-	if (reading.recognized && !xt_failed(&reading.err))
+	bool accepted = reading.recognized && !xt_failed(&reading.err);
+	if (accepted)
 		read_bytes(&reading, data, size);
+
+	/* A target that refuses even its samples would find nothing, and seem sound. */
+	static size_t runs, successes;
+	successes += accepted;
+	g_assert(++runs < 2000 || successes);
 	return 0;
 }

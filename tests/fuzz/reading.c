@@ -54,7 +54,7 @@ void read_bytes(struct reading *reading, const void *bytes, size_t size)
 				   .task_id = XT_NULL,
 				   .start_ns = XT_NULL,
 				   .symbol_paths =
-					   &(struct xt_symbol_paths){.sysroot = "/nonexistent"},
+					   &(struct xt_symbol_paths){.sysroot = "/dev/null"},
 				   .selection = &selection};
 	const struct xt_format *format = xt_format_of(source.input);
 	reading->recognized =

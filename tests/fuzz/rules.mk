@@ -10,7 +10,7 @@ FUZZ_BUILD = BUILD=$(BUILD)/fuzz CC=clang WARNINGS=-w CFLAGS='-O1 -gline-tables-
 	SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all'
 
 # FUZZ='chrome perf' runs only some targets, and SECONDS=60 shortens each.
-fuzz: all
+fuzz: all $(BUILD)/tests/bench/gen-job
 	.ci/install-packages tests/fuzz/packages.txt
 	$(MAKE) fuzzers $(FUZZ_BUILD)
 	rm -rf $(BUILD)/fuzz/samples
@@ -20,7 +20,7 @@ fuzz: all
 fuzzers: $(addprefix $(BUILD)/fuzzers/,format expressions analyses)
 
 FUZZED_STAGES := stats skew findings report kernels steps gaps check task perfetto stacks during \
-	ranks sort list
+	ranks digest sort list
 $(BUILD)/fuzzers/analyses: $(FUZZED_STAGES:%=$(BUILD)/obj/stages/%.o)
 
 $(BUILD)/obj/stages/%.o: cmd/xtop-%.c | $(GENERATED)

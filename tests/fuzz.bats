@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# What `make fuzz` has found, replayed through the real commands. Each may refuse its input, but
+# not crash, hang or, under `make sanitize`, overflow.
+load helpers
+
+FINDINGS=$ROOT/tests/fuzz/findings
+
+survives() {
+	local status=0
+	timeout 60 xtop "$@" >output 2>errors || status=$?
+	((status <= 1)) || { echo "xtop $*: status $status" && cat errors && false; }
+}
+
+@test "readers survive each finding" {
+	for file in "$FINDINGS"/*/*; do
+		[[ -f $file ]]
+		survives export --raw raw "$file"
+		rm -rf raw
+	done
+}
+
+analyses_survive() {
+	local command words
+	for command in map 'map --json' kernels 'kernels --by operator,step,args.grid' 'kernels --spans' steps \
+		'gaps --by culprit' check 'task 1' 'convert --json --stages -o -' 'stacks --device-idle --top-down'; do
+		read -ra words <<<"$command"
+		survives "${words[@]}" "$1"
+	done
+}
+
+@test "analyses survive each finding, and profiles full of extreme numbers" {
+	for seed in 1 2 3 4; do
+		awk -v seed=$seed -f "$ROOT/tests/fuzz/extremes.awk" "$FIXTURES/format-1.jsonl" >$seed.jsonl
+		run -1 cmp -s $seed.jsonl "$FIXTURES/format-1.jsonl"
+		run -0 xtop spans $seed.jsonl
+	done
+	shopt -s nullglob
+	for file in *.jsonl "$FINDINGS"/analyses/*; do
+		analyses_survive "$file"
+	done
+}
