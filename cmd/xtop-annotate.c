@@ -51,7 +51,7 @@ int main(int argc, char **argv)
 		request.symbol = xt_view_find_symbol(view, wanted, &pipe->err);
 	if (request.symbol) {
 		if (!quiet && strcmp(request.symbol, wanted) != 0)
-			xt_tell("taking '%s' for '%s'", request.symbol, wanted);
+			xt_tell("Taking '%s' for '%s'", request.symbol, wanted);
 		request.with_profile = pipe->several_profiles;
 		xt_annotate(view, &request, &pipe->out, &pipe->warnings, &pipe->err);
 	}

@@ -90,7 +90,7 @@ static void draw(struct xt_pipe *pipe, struct xt_view *view)
 	if (remark)
 		xt_tell("%s", remark);
 	if (g_strcmp0(path, "-") != 0)
-		xt_tell("wrote %s; open it in a browser", path ? path : default_path);
+		xt_tell("Wrote %s; open it in a browser", path ? path : default_path);
 }
 
 int main(int argc, char **argv)

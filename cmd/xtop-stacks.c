@@ -63,7 +63,7 @@ static void put_relatives(struct xt_pipe *pipe, struct xt_view *view)
 	if (!symbol)
 		return;
 	if (!quiet && strcmp(symbol, wanted) != 0)
-		xt_tell("taking '%s' for '%s'", symbol, wanted);
+		xt_tell("Taking '%s' for '%s'", symbol, wanted);
 	xt_put_flat_costs(view, callers ? XT_CALLERS : XT_CALLEES, symbol, pipe->several_profiles,
 			  &pipe->out);
 }

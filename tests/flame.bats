@@ -19,7 +19,7 @@ setup() {
 
 @test "frames are as wide as their cost, in order of name, in a file that needs nothing else" {
 	run -0 xtop flame app.folded
-	holds "$output" 'wrote app.svg'
+	holds "$output" 'Wrote app.svg'
 	same "$(places app.svg)" 'all 0 0 1,main 1 0 1,parse 2 0 0.4,add 3 0 0.2,solve 2 0.4 0.5,add 3 0.4 0.5'
 	holds "$(tooltip app.svg parse)" '4 samples, 40.0%|self: 2 samples, 20.0%'
 	same "$(grep -c 'class="frame inlined"' app.svg)" 1

@@ -18,7 +18,7 @@ costs() {
 
 @test "a sound profile has no warning, and names the events that it passes over" {
 	run -0 xtop stacks "$MILL" --strict
-	holds "$output" "counting cpu-clock; --event can choose 'sched:sched_switch'"
+	holds "$output" "Counting cpu-clock; --event can choose 'sched:sched_switch'"
 	holds "$output" 'twist (inlined)'
 	same "$(costs symbol,self_samples,self_ns "$MILL" --event sched:sched_switch)" '__schedule,1,'
 	refuses 1 "the events are 'cpu-clock', 'sched:sched_switch'" xtop stacks "$MILL" --event cycles

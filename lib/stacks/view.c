@@ -89,7 +89,7 @@ char *xt_view_other_events(const struct xt_view *view)
 	if (!others || view->event_name || !view->events->len)
 		return NULL;
 	const struct xt_cpu_event *event = view->events->pdata[0];
-	return g_strdup_printf("counting %s; --event can choose %s",
+	return g_strdup_printf("Counting %s; --event can choose %s",
 			       event->name ? event->name : "unnamed samples", others);
 }
 

@@ -162,8 +162,8 @@ bool xt_pipe_close_outputs(struct xt_pipe *pipe)
 void xt_print_warnings(const struct xt_warnings *warnings)
 {
 	for (size_t at = 0; at < warnings->count; at++)
-		xt_say("warning: %s (%s: %s)", warnings->list[at].message, warnings->list[at].kind,
-		       xt_show_count(warnings->list[at].count).text);
+		xt_tell("warning: %s (%s: %s)", warnings->list[at].message, warnings->list[at].kind,
+			xt_show_count(warnings->list[at].count).text);
 }
 
 int xt_pipe_finish(struct xt_pipe *pipe)
