@@ -11,11 +11,10 @@ survives() {
 	((status <= 1)) || { echo "xtop $*: status $status" && cat errors && false; }
 }
 
-@test "readers survive each finding" {
+@test "each finding is refused, or read into a sound stream" {
 	for file in "$FINDINGS"/*/*; do
 		[[ -f $file ]]
-		survives export --raw raw "$file"
-		rm -rf raw
+		if timeout 60 xtop-read "$file" >read.xts; then xtop-jsonl <read.xts >/dev/null; else same $? 1; fi
 	done
 }
 

@@ -2,25 +2,19 @@
  * metadata event. The events after those are only a drawing of the same rows. */
 #include "chrome/trace.h"
 #include "stream/derive.h"
+#include "stream/names.h"
 #include "stream/reader.h"
 #include "json/cell.h"
-
-enum { LONGEST_NAME = 255 };
 
 static bool recognizes(const struct xt_event *event)
 {
 	return xt_event_is_metadata(event, "xtop_row");
 }
 
-static bool is_name(const char *name)
-{
-	return name && strlen(name) <= LONGEST_NAME && g_utf8_validate(name, -1, NULL);
-}
-
 static bool set_cell(struct xt_trace *trace, struct xt_builder *row, const char *name,
 		     const struct xt_json_value *json)
 {
-	if (!is_name(name) || strcmp(name, "rows") == 0)
+	if (!xt_is_name(name) || strcmp(name, "rows") == 0)
 		return false;
 	if (strcmp(name, "type") == 0 ||
 	    xt_input_column(row->batch->table, name) == XT_DERIVED_COLUMN)
@@ -50,7 +44,7 @@ static void take(struct xt_trace *trace, const struct xt_event *event)
 	g_autofree char *type = xt_trace_copy(trace, xt_event_arg(event, "type"));
 	const struct xt_table *table = type ? xt_table_named(type) : NULL;
 	struct xt_builder *row;
-	if (!is_name(type) || table == &xt_end_table || table == &xt_abort_table) {
+	if (!xt_is_name(type) || table == &xt_end_table || table == &xt_abort_table) {
 		xt_warn_of_damage(trace->source, event->offset, "a row names no table");
 	} else if (table == &xt_header_table) {
 		xt_check_version(xt_event_int_arg(event, "version"), trace->source->input);

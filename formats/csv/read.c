@@ -5,8 +5,9 @@
 #include "csv/csv.h"
 #include "csv/heading.h"
 #include "stream/derive.h"
+#include "stream/names.h"
 
-enum { LARGEST_CELL = 4 << 20, LONGEST_NAME = 255 };
+enum { LARGEST_CELL = 4 << 20 };
 
 struct column {
 	char *name;
@@ -50,9 +51,9 @@ static void add_column(struct reading *reading, const char *text)
 				      : *column.name && strcmp(earlier.name, column.name) == 0)
 			fail(reading, "the column '%s' appears twice", column.name);
 	}
-	if (strlen(column.name) > LONGEST_NAME || reading->columns->len == XT_MOST_COLUMNS / 2)
+	if (strlen(column.name) > XT_LONGEST_NAME || reading->columns->len == XT_MOST_COLUMNS / 2)
 		fail(reading, "the heading may have %d columns, with names of up to %d bytes",
-		     XT_MOST_COLUMNS / 2, LONGEST_NAME);
+		     XT_MOST_COLUMNS / 2, XT_LONGEST_NAME);
 	/* A column with no name is a row number, as pandas and R write. The stream uses the others.
 	 */
 	if (!*column.name || strcmp(column.name, "type") == 0 || strcmp(column.name, "rows") == 0)

@@ -3,14 +3,15 @@
 #include "base/units.h"
 #include "jsonl/jsonl.h"
 #include "stream/derive.h"
+#include "stream/names.h"
 #include "stream/reader.h"
 #include "json/cell.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
-enum { LONGEST_NAME = 255, MOST_ROWS = 1 << 22 };
+enum { MOST_ROWS = 1 << 22 };
 
 struct member {
-	char name[LONGEST_NAME + 1];
+	char name[XT_LONGEST_NAME + 1];
 	struct xt_json_value value;
 	struct xt_json elements; /* in a batch of several rows, the array's next cell */
 };
@@ -20,7 +21,7 @@ struct lines {
 	uint64_t number;
 	GArray *members;
 	GString *scratch;
-	char type[LONGEST_NAME + 1];
+	char type[XT_LONGEST_NAME + 1];
 	int64_t rows; /* null for a plain row */
 	bool has_data, has_known_table, in_header, ended;
 };
@@ -63,10 +64,10 @@ XT_PRINTF(2, 3) static bool fail(struct lines *lines, const char *format, ...)
 static bool copy_name(struct lines *lines, const struct xt_json_value *value, char *name)
 {
 	struct xt_json_value plain = xt_json_unescape(value, lines->scratch);
-	if (plain.type != XT_JSON_STRING || plain.length == 0 || plain.length > LONGEST_NAME ||
+	if (plain.type != XT_JSON_STRING || plain.length == 0 || plain.length > XT_LONGEST_NAME ||
 	    !g_utf8_validate_len(plain.text, plain.length, NULL))
 		return fail(lines, "a table or column needs a name of 1 to %d bytes of UTF-8",
-			    LONGEST_NAME);
+			    XT_LONGEST_NAME);
 	memcpy(name, plain.text, plain.length);
 	name[plain.length] = '\0';
 	return true;

@@ -1,5 +1,6 @@
 #include "xpti/layout.h"
 
+#include "stream/names.h"
 #include "xpti/place.h"
 
 void xt_xpti_layout_free(struct xt_xpti_layout *layout)
@@ -33,12 +34,20 @@ static struct xt_xpti_layout *new_layout(const char *name, char *stored_as)
 	return layout;
 }
 
+static bool may_hold(const struct xt_xpti_layout *layout, const char *column)
+{
+	return xt_is_column_name(column) ||
+	       (layout->table == &xt_task_table && g_strcmp0(column, XT_PLACE_COLUMN) == 0);
+}
+
 struct xt_xpti_layout *xt_xpti_layout_load(struct xt_db *db, const char *name)
 {
 	g_autoptr(sqlite3_stmt) table =
 		xt_db_prepare(db, "SELECT stored_as FROM xpti_tables WHERE name = %Q", name);
 	if (!xt_db_step(db, table))
 		return NULL;
+	if (!xt_is_name(name))
+		xt_db_fail_damaged(db, "its list of tables is wrong");
 	struct xt_xpti_layout *layout = new_layout(name, g_strdup(xt_db_text(table, 0)));
 	g_autoptr(sqlite3_stmt) columns =
 		xt_db_prepare(db,
@@ -46,7 +55,8 @@ struct xt_xpti_layout *xt_xpti_layout_load(struct xt_db *db, const char *name)
 			      "WHERE table_name = %Q ORDER BY position",
 			      name);
 	while (xt_db_step(db, columns)) {
-		if (layout->column_count == XT_XPTI_MOST_COLUMNS || !xt_db_text(columns, 0))
+		if (layout->column_count == XT_XPTI_MOST_COLUMNS ||
+		    !may_hold(layout, xt_db_text(columns, 0)))
 			xt_db_fail_damaged(db, "its list of columns is wrong");
 		else
 			layout->columns[layout->column_count++] = (struct xt_stored_column){

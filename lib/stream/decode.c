@@ -1,7 +1,9 @@
 #include "stream/decode.h"
 
+#include "stream/names.h"
+
 /* A scalar stands for any number of rows, so size alone does not bound the memory. */
-enum { MOST_CELLS = 1 << 22, LONGEST_NAME = 255 };
+enum { MOST_CELLS = 1 << 22 };
 
 static bool is_text(const msgpack_object *object, const char *text)
 {
@@ -17,10 +19,10 @@ static const msgpack_object *member(const msgpack_object *map, const char *key)
 	return NULL;
 }
 
-static bool copy_name(const msgpack_object *object, char name[LONGEST_NAME + 1])
+static bool copy_name(const msgpack_object *object, char name[XT_LONGEST_NAME + 1])
 {
 	if (!object || object->type != MSGPACK_OBJECT_STR || object->via.str.size == 0 ||
-	    object->via.str.size > LONGEST_NAME ||
+	    object->via.str.size > XT_LONGEST_NAME ||
 	    !g_utf8_validate_len(object->via.str.ptr, object->via.str.size, NULL))
 		return false;
 	memcpy(name, object->via.str.ptr, object->via.str.size);
@@ -149,7 +151,7 @@ static const char *decode_packed(struct xt_batch *batch, size_t index, const msg
 
 static const char *decode_column(struct xt_batch *batch, const msgpack_object_kv *pair)
 {
-	char name[LONGEST_NAME + 1];
+	char name[XT_LONGEST_NAME + 1];
 	if (!copy_name(&pair->key, name))
 		return "a column's name is not text of 1 to 255 bytes";
 	int column = xt_batch_column(batch, name);
@@ -166,7 +168,7 @@ static const char *decode_column(struct xt_batch *batch, const msgpack_object_kv
 
 const char *xt_decode_batch(const msgpack_object *message, struct xt_batch *batch)
 {
-	char type[LONGEST_NAME + 1];
+	char type[XT_LONGEST_NAME + 1];
 	if (message->type != MSGPACK_OBJECT_MAP || !copy_name(member(message, "type"), type))
 		return "it is not a map with a 'type'";
 	const msgpack_object *count = member(message, "rows");

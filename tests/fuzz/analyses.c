@@ -14,7 +14,7 @@
 /* clang-format off */
 #define STAGES(X) \
 	X(stats) X(skew) X(findings) X(report) X(kernels) X(steps) X(gaps) X(check) X(task) \
-	X(perfetto) X(stacks) X(during) X(ranks) X(digest) X(sort) X(list)
+	X(perfetto) X(stacks) X(during) X(ranks) X(digest) X(bins) X(sort) X(list)
 /* clang-format on */
 #define DECLARE(name) int name##_main(int argc, char **argv);
 #define ENTRY(name) {#name, name##_main},
@@ -33,6 +33,7 @@ static const char *const pipelines[] = {
 	"kernels --by operator,step,args.grid | kernels --spans | list host_range",
 	"steps | gaps | gaps --by culprit | list step",
 	"digest | ranks | kernels | list rank",
+	"bins",
 	"check",
 	"task 1",
 	"task 2 --json",

@@ -2,13 +2,15 @@
 #include "libfuzzer.h"
 #include "reading.h"
 #include "stream/audit.h"
+#include "stream/names.h"
 
 /* Later stages rely on these without looking. */
 static void check(G_GNUC_UNUSED struct xt_sink *sink, struct xt_batch *batch)
 {
+	g_assert(xt_is_name(batch->type));
 	for (size_t at = 0; at < batch->column_count; at++) {
 		const struct xt_column *column = &batch->columns[at];
-		g_assert(g_utf8_validate(column->name, -1, NULL));
+		g_assert(xt_is_column_name(column->name));
 		if (batch->table && at < batch->table->column_count)
 			g_assert(column->type == batch->table->columns[at].type);
 		for (size_t row = 0; row < batch->rows; row++) {

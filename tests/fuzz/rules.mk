@@ -20,7 +20,7 @@ fuzz: all $(BUILD)/tests/bench/gen-job
 fuzzers: $(addprefix $(BUILD)/fuzzers/,format expressions analyses)
 
 FUZZED_STAGES := stats skew findings report kernels steps gaps check task perfetto stacks during \
-	ranks digest sort list
+	ranks digest bins sort list
 $(BUILD)/fuzzers/analyses: $(FUZZED_STAGES:%=$(BUILD)/obj/stages/%.o)
 
 $(BUILD)/obj/stages/%.o: cmd/xtop-%.c | $(GENERATED)
