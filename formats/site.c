@@ -197,7 +197,7 @@ static struct xt_http_reply send_size(struct order *order)
 	g_auto(GStrv) command =
 		command_for(order,
 			    (const char *[]){"xtop-read", "--find-start", "--keep-launches",
-					     "--only", XT_SURVEY_COLUMNS, NULL},
+					     "--only", xt_survey_columns, NULL},
 			    NULL);
 	if (!xt_job_read(order->site->jobs, command, xt_survey_read, &survey, &order->err))
 		return xt_http_plain(422, order->err.message);

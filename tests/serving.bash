@@ -5,7 +5,10 @@ unset DISPLAY WAYLAND_DISPLAY BROWSER
 
 # soon COMMAND...: waits until it succeeds.
 soon() {
-	for _ in {1..600}; do "$@" && return || sleep 0.05; done
+	for _ in {1..600}; do
+		! "$@" || return 0
+		sleep 0.05
+	done
 	echo "never happened: $*" && false
 }
 

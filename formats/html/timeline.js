@@ -78,7 +78,7 @@
 		const ask = () => post({ perfetto: {
 			timeStart: size.view_begin_ns / 1e9, timeEnd: size.view_end_ns / 1e9, viewPercentage: 0.9 } });
 		const timer = setInterval(() => document.activeElement.tagName === "IFRAME" ? clearInterval(timer) : ask(), 1000);
-		setTimeout(clearInterval, 6000 + bytes / 2000, timer);
+		setTimeout(clearInterval, 30000 + bytes / 1000, timer);
 		find("#zoom").hidden = false;
 		find("#zoom").onclick = event => { event.preventDefault(); ask(); };
 	}

@@ -5,6 +5,9 @@
 #include "stream/span.h"
 #include "stream/window.h"
 
+const char xt_survey_columns[] = "task.overhead,span.duration,span.name,span.category,span.role,"
+				 "span.step,counter.ts,cache.ts,sample.ts,meta";
+
 /* Of the profile being read. */
 struct bounds {
 	int64_t start_ns, last_ns;

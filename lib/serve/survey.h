@@ -3,9 +3,7 @@
 #include <glib.h>
 
 /* What xtop-read must send, with --find-start. */
-#define XT_SURVEY_COLUMNS                                                                     \
-	"task.overhead,span.duration,span.name,span.category,span.role,span.step,counter.ts," \
-	"cache.ts,sample.ts,meta"
+extern const char xt_survey_columns[];
 
 /* What the stream does not tell is null. */
 struct xt_survey {
@@ -15,5 +13,5 @@ struct xt_survey {
 	int64_t start_ns, step_begin_ns, step_end_ns;
 };
 
-/* Reads a stream from fd and closes it. A stream that fails is for its writer to report. */
-void xt_survey_read(int fd, void *survey);
+/* Reads a stream from fd into a survey, and closes fd. A failure is for the writer to report. */
+void xt_survey_read(int fd, void *context);

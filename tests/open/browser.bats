@@ -36,7 +36,7 @@ notice_when() {
 @test "from the list to the overview to the timeline, where the UI gets the whole trace" {
 	serve . --ui ui
 	run -0 visit "$address" "$(click Overview)" \
-		'document.images[0].naturalWidth > 0 && `${document.images.length} ${window.injected}`' \
+		'document.images[0].naturalWidth > 0 && document.images.length + " " + window.injected' \
 		"$(click 'Open the timeline')" 'frames[0].buffer.byteLength'
 	same "$output" $'clicked\n1 undefined\nclicked\n'"$(xtop convert a.jsonl -o - | wc -c)"
 }
@@ -65,9 +65,10 @@ notice_when() {
 	same "${lines[-1]}" "${root}0/trace"
 }
 
-@test "the real UI draws the trace" {
+@test "the real UI draws the trace, and zooms to the cut" {
 	[[ -n ${PERFETTO_UI-} ]] || skip 'PERFETTO_UI does not name a copy of the Perfetto UI'
 	serve a.jsonl --ui "$PERFETTO_UI"
-	run -0 visit "$address?step=4" '/Device[^]*Host|Host[^]*Device/.test(frames[0].document.body.innerText)'
-	same "$output" true
+	run -0 visit "$address?step=4" '/Device[^]*Host|Host[^]*Device/.test(frames[0].document.body.innerText)' \
+		'Math.round(frames[0].globals.timeline.visibleWindow.duration * 0.9 / 1e6) === 2000'
+	same "$output" $'true\ntrue'
 }
