@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load helpers
+load drawing
 
 # section ID FILE: its lines, with a | for each cell and no other markup.
 section() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # serving.bash sets the variables.
 load helpers
+load drawing
 load serving
 
 get() {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load helpers
+load drawing
 
 # bins TABLE JQ-FILTER INPUT...: the filter's result for the array of the table's rows.
 bins() {
