@@ -84,21 +84,12 @@ static void add_union(struct xt_catalog *catalog, char *const *operands)
 	xt_inputs_clear(&inputs);
 }
 
-static int by_version(const void *a, const void *b)
-{
-	return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 static GPtrArray *paths_in(const char *directory, struct xt_error *err)
 {
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
-	if (!listing)
-		xt_fail_errno(err, "cannot list '%s'", directory);
-	for (const char *name; listing && (name = g_dir_read_name(listing));)
-		if (name[0] != '.')
-			g_ptr_array_add(paths, g_build_filename(directory, name, NULL));
-	g_ptr_array_sort(paths, by_version);
+	g_autoptr(GPtrArray) names = xt_list_directory(directory, err);
+	for (guint at = 0; names && at < names->len; at++)
+		g_ptr_array_add(paths, g_build_filename(directory, names->pdata[at], NULL));
 	return paths;
 }
 

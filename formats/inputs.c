@@ -84,8 +84,7 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-/* In version order, so that dev10 follows dev9. NULL on failure. */
-static GPtrArray *list_directory(const char *directory, struct xt_error *err)
+GPtrArray *xt_list_directory(const char *directory, struct xt_error *err)
 {
 	struct dirent **entries;
 	int count = scandir(directory, &entries, is_visible, versionsort);
@@ -229,7 +228,7 @@ static bool holds_task_table(const GPtrArray *names)
 
 static void add_directory(struct xt_inputs *inputs, const char *directory, struct xt_error *err)
 {
-	g_autoptr(GPtrArray) names = list_directory(directory, err);
+	g_autoptr(GPtrArray) names = xt_list_directory(directory, err);
 	if (!names)
 		return;
 	guint before = inputs->remarks->len;

@@ -17,3 +17,6 @@ struct xt_inputs {
 /* Operands end with NULL. Clear inputs afterwards, even on failure. */
 bool xt_inputs_resolve(struct xt_inputs *inputs, char *const *operands, struct xt_error *err);
 void xt_inputs_clear(struct xt_inputs *inputs);
+
+/* The names that are not hidden, in version order, so that dev10 follows dev9. NULL on failure. */
+GPtrArray *xt_list_directory(const char *directory, struct xt_error *err);
