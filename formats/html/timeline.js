@@ -42,7 +42,7 @@
 		const steps = size.first_step === null ? "" : `, or a step from ${size.first_step} to ${size.last_step}`;
 		notify("too-large", "This trace is too large for a browser",
 			`${reason} It lasts ${brief(+length.toPrecision(3))}. Choose a time window above${steps}.`);
-		offer(`${brief(from)} to ${brief(from + width)}`, { from: brief(from), to: brief(from + width) });
+		offer(`The first ${brief(width)}`, { from: brief(from), to: brief(from + width) });
 		if (size.first_step !== size.last_step) {
 			const step = Math.ceil((size.first_step + size.last_step) / 2);
 			offer(`Step ${step}`, { step });
