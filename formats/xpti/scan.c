@@ -53,8 +53,10 @@ static void set_value(struct xt_scan *scan, struct target *target, size_t row,
 		      struct xt_value value)
 {
 	struct xt_batch *batch = scan->builder->batch;
-	int column =
-		target->column < 0 ? xt_batch_column(batch, target->stored->name) : target->column;
+	int column = target->column;
+	if (column < 0 &&
+	    strcmp(target->stored->name, XT_PLACE_COLUMN) != 0) /* only ever an integer */
+		column = xt_batch_column(batch, target->stored->name);
 	if (column < 0 || !xt_batch_set(batch, (size_t)column, row, value))
 		xt_db_fail_damaged(scan->db, "a value is not of its column's type");
 	else if (target->column >= 0 && batch->columns[column].type == XT_INT &&
