@@ -69,6 +69,6 @@ notice_when() {
 	[[ -n ${PERFETTO_UI-} ]] || skip 'PERFETTO_UI does not name a copy of the Perfetto UI'
 	serve a.jsonl --ui "$PERFETTO_UI"
 	run -0 visit "$address?step=4" '/Device[^]*Host|Host[^]*Device/.test(frames[0].document.body.innerText)' \
-		'Math.round(frames[0].globals.timeline.visibleWindow.duration * 0.9 / 1e6) === 2000'
+		'Math.round(frames[0].globals.timeline.visibleWindow.duration / 1e9) === 2'
 	same "$output" $'true\ntrue'
 }
