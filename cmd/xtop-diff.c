@@ -1,7 +1,7 @@
 /* xtop-diff: what changed between the profiles before a divider and those after it. */
 #include <unistd.h>
 
-#include "analysis/step_options.h"
+#include "analysis/steps/step_options.h"
 #include "compare/changes.h"
 #include "stream/writer.h"
 

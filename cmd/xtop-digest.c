@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "analysis/step_options.h"
+#include "analysis/steps/step_options.h"
 #include "digest/digest.h"
 #include "stream/writer.h"
 

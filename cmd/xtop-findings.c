@@ -1,5 +1,5 @@
 /* xtop-findings: say what is wrong with a run. */
-#include "analysis/findings.h"
+#include "analysis/findings/findings.h"
 #include "base/spill.h"
 #include "stream/pipe.h"
 

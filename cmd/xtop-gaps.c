@@ -1,6 +1,6 @@
 /* xtop-gaps: when the devices were idle, and why. */
-#include "analysis/gaps.h"
-#include "analysis/step_options.h"
+#include "analysis/gaps/gaps.h"
+#include "analysis/steps/step_options.h"
 
 static struct xt_step_options step_options;
 static const char *least, *by;

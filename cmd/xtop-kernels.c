@@ -1,5 +1,5 @@
 /* xtop-kernels: totals and exact quantiles for each kernel, or each host range. */
-#include "analysis/kernels.h"
+#include "analysis/kernels/kernels.h"
 
 static GPtrArray *fields, *arguments;
 static bool spans;

@@ -1,5 +1,5 @@
 /* xtop-ranks: which rank keeps the others waiting. */
-#include "analysis/step_options.h"
+#include "analysis/steps/step_options.h"
 #include "compare/ranks.h"
 
 static struct xt_step_options step_options;

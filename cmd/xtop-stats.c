@@ -1,9 +1,9 @@
 /* xtop-stats: durations, parallelism, overhead, cache and bandwidth. */
-#include "analysis/cache_totals.h"
-#include "analysis/host_calls.h"
-#include "analysis/hottest.h"
-#include "analysis/overview.h"
-#include "analysis/timing.h"
+#include "analysis/map/cache_totals.h"
+#include "analysis/map/host_calls.h"
+#include "analysis/map/hottest.h"
+#include "analysis/map/overview.h"
+#include "analysis/map/timing.h"
 #include "base/spill.h"
 #include "stream/pipe.h"
 

@@ -1,6 +1,6 @@
 /* xtop-steps: where each step's time went. */
-#include "analysis/step_options.h"
-#include "analysis/steps.h"
+#include "analysis/steps/step_options.h"
+#include "analysis/steps/steps.h"
 #include "base/units.h"
 
 static struct xt_step_options step_options;

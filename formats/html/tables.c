@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/summary.h"
+#include "analysis/map/summary.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "html/markup.h"

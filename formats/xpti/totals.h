@@ -1,6 +1,6 @@
 /* A file's sums by kernel and by cache level. Private to this folder. */
 #pragma once
-#include "analysis/stored_totals.h"
+#include "analysis/task/stored_totals.h"
 #include "xpti/insert.h"
 
 /* Starts as {0}. */

@@ -1,7 +1,7 @@
 /* What the devices did, in launch order: the tasks, and the spans that count as device work. */
 #pragma once
 #include "analysis/breakdown.h"
-#include "analysis/step_index.h"
+#include "analysis/steps/step_index.h"
 
 struct xt_activity {
 	struct xt_step_query at;

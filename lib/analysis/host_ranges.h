@@ -1,7 +1,7 @@
 /* Which host ranges enclose an instant on a thread? Add the spans in any order, then ask in
  * order of time. Only the ranges open at that instant are in memory. */
 #pragma once
-#include "analysis/labels.h"
+#include "analysis/totals/labels.h"
 #include "stream/span.h"
 #include "stream/warnings.h"
 

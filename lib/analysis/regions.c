@@ -1,8 +1,8 @@
 /* Sorting brings together the pieces of each share, and the shares of each instance. */
 #include "analysis/regions.h"
 
-#include "analysis/name_totals.h"
-#include "analysis/wide.h"
+#include "analysis/totals/name_totals.h"
+#include "analysis/totals/wide.h"
 #include "base/sort.h"
 #include "stream/task.h"
 

@@ -1,7 +1,7 @@
 /* Every device thread of every profile, in order of placement, with what it ran. A thread that
  * its device declares is there even if it ran nothing. The list is kept on disk. */
 #pragma once
-#include "analysis/threads.h"
+#include "analysis/map/threads.h"
 
 /* Ways to tell threads apart: the levels of enum xt_level, and these. */
 enum { XT_BY_PROFILE = XT_LEVELS, XT_BY_KIND, XT_WAYS };

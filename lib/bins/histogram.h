@@ -1,7 +1,7 @@
 /* A histogram of tasks' durations, in constant memory: of their device spans, or of their host
  * spans if they have no other. Its counts are exact. */
 #pragma once
-#include "analysis/result.h"
+#include "analysis/results/result.h"
 
 extern const struct xt_table xt_duration_bin_table;
 

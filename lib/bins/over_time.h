@@ -1,7 +1,7 @@
 /* How many tasks were in flight, in at most 1,024 equal stretches of the wall time. Each keeps
  * its greatest count, so the shortest spike shows. As in the summary, profiles lie end to end. */
 #pragma once
-#include "analysis/result.h"
+#include "analysis/results/result.h"
 
 extern const struct xt_table xt_concurrency_bin_table;
 

@@ -1,6 +1,6 @@
 /* Where the tasks ran, in few enough rows to draw. */
 #pragma once
-#include "analysis/result.h"
+#include "analysis/results/result.h"
 #include "bins/census.h"
 
 extern const struct xt_table xt_thread_bin_table, xt_heat_cell_table;

@@ -1,5 +1,5 @@
 /* The OpenCL layer's events. A command is enqueued, its call returns, and then it finishes. */
-#include "analysis/wide.h"
+#include "analysis/totals/wide.h"
 #include "capture/process.h"
 #include "json/write.h"
 

@@ -3,7 +3,7 @@
  * collide, the sequences seem to differ: the step is left out, and never misjudged. */
 #include "compare/lateness.h"
 
-#include "analysis/keys.h"
+#include "analysis/totals/keys.h"
 #include "base/sort.h"
 #include "digest/collectives.h"
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/row.h"
+#include "analysis/results/row.h"
 #include "base/spill.h"
 #include "base/units.h"
 #include "compare/lateness.h"

@@ -1,6 +1,6 @@
 #include "compare/sides.h"
 
-#include "analysis/keys.h"
+#include "analysis/totals/keys.h"
 #include "base/sort.h"
 #include "base/spill.h"
 

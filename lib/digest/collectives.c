@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "analysis/host_ranges.h"
-#include "analysis/keys.h"
+#include "analysis/totals/keys.h"
 #include "base/sort.h"
 #include "digest/tables.h"
 #include "stream/task.h"

@@ -1,7 +1,7 @@
 /* The table `digest_collective`: one rank's collectives, each with what it takes to find the
  * same one on another rank. Add the batches in any order. */
 #pragma once
-#include "analysis/step_index.h"
+#include "analysis/steps/step_index.h"
 #include "stream/builder.h"
 #include "stream/warnings.h"
 

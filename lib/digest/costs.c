@@ -2,8 +2,8 @@
  * gives the spread between steps without keeping a row for each. */
 #include "digest/costs.h"
 
-#include "analysis/groups.h"
-#include "analysis/step_windows.h"
+#include "analysis/steps/step_windows.h"
+#include "analysis/totals/groups.h"
 #include "base/sort.h"
 #include "base/varint.h"
 #include "digest/tables.h"

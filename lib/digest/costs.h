@@ -1,7 +1,7 @@
 /* The table `digest_cost`: the time of each kernel, the time that elapsed and the time spent
  * idle, both in all and within the steps. Add the batches in any order. */
 #pragma once
-#include "analysis/step_index.h"
+#include "analysis/steps/step_index.h"
 #include "stream/builder.h"
 
 struct xt_costs;

@@ -1,6 +1,6 @@
 #include "digest/digest.h"
 
-#include "analysis/kernels.h"
+#include "analysis/kernels/kernels.h"
 #include "base/spill.h"
 #include "digest/collectives.h"
 #include "digest/costs.h"

@@ -1,7 +1,7 @@
 /* The main loop of a stage that works from digests. A profile that is one is handed over as it
  * is, and any other is digested first, so the stage cannot tell them apart. */
 #pragma once
-#include "analysis/step_choice.h"
+#include "analysis/steps/step_choice.h"
 #include "digest/tables.h"
 #include "stream/pipe.h"
 

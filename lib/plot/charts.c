@@ -1,5 +1,5 @@
 /* The four panels that have a count up the side. */
-#include "analysis/wording.h"
+#include "analysis/map/wording.h"
 #include "plot/panels.h"
 
 static const struct xt_hue host_hue = {0x2a8c82, 0x9bd3cc}, device_hue = {0x2f6bb3, 0xa2c3e9};

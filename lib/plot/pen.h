@@ -3,7 +3,7 @@
 #pragma once
 #include <cairo.h>
 
-#include "analysis/summary.h"
+#include "analysis/map/summary.h"
 #include "base/units.h"
 
 enum xt_ink {

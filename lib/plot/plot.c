@@ -3,7 +3,7 @@
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
 
-#include "analysis/wording.h"
+#include "analysis/map/wording.h"
 #include "plot/panels.h"
 
 enum { PANEL_WIDTH = 590, PANEL_HEIGHT = 300, MARGIN = 10, HEADING = 66, MOST_ROWS = 4096 };

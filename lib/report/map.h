@@ -1,6 +1,6 @@
 /* The whole-run summary, for people and for programs. */
 #pragma once
-#include "analysis/summary.h"
+#include "analysis/map/summary.h"
 
 /* `input` completes the commands that it suggests: words for a shell, quoted already. */
 void xt_map_text(const struct xt_summary *summary, const char *input, GString *out);

@@ -1,5 +1,5 @@
 /* The sections that only some profiles have, and the findings. */
-#include "analysis/wording.h"
+#include "analysis/map/wording.h"
 #include "base/text.h"
 #include "report/map_lines.h"
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/wording.h"
+#include "analysis/map/wording.h"
 #include "report/map.h"
 #include "report/map_lines.h"
 

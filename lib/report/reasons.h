@@ -1,6 +1,6 @@
 /* Why a figure of the summary is unknown, in words that follow "n/a". */
 #pragma once
-#include "analysis/summary.h"
+#include "analysis/map/summary.h"
 
 enum xt_figure {
 	XT_FIGURE_TOPOLOGY,

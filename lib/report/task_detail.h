@@ -2,7 +2,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "analysis/task_detail.h"
+#include "analysis/task/task_detail.h"
 
 #define XT_TASK_DETAIL_TABLE "task_detail"
 

@@ -1,0 +1,39 @@
+/* What the rules for findings share. Private to findings.c and the two files of rules. */
+#pragma once
+#include "analysis/findings/findings.h"
+#include "analysis/map/wording.h"
+#include "base/units.h"
+
+struct xt_finding {
+	const char *kind;
+	double cost_ns; /* NaN if it cannot be told */
+	int64_t profile, device;
+	char *subject;
+	GString *message;
+	const char *command; /* All it lacks is the input, at its end. */
+};
+
+struct xt_inquiry {
+	const struct xt_summary *summary;
+	struct xt_evidence *evidence;
+	bool several_profiles;
+	double wall_ns;
+	GPtrArray *findings;
+};
+
+/* True if the part is large enough to matter, both by itself and within the whole. */
+bool xt_matters(double part_ns, double whole_ns);
+/* Adds a finding with an empty message. `about` is the row that names its device, or NULL. */
+struct xt_finding *xt_find(struct xt_inquiry *inquiry, const char *kind, double cost_ns,
+			   const struct xt_row *about, const char *command);
+/* Adds a sentence to the message, and capitalizes it. */
+XT_PRINTF(2, 3) void xt_finding_say(struct xt_finding *finding, const char *format, ...);
+/* A name from the profile, shortened and in quotes. The first becomes the subject. */
+struct xt_quoted {
+	char text[512];
+};
+struct xt_quoted xt_finding_name(struct xt_finding *finding, const char *name);
+
+/* The rules about whole devices, and those about threads and the host. */
+void xt_judge_devices(struct xt_inquiry *inquiry);
+void xt_judge_threads(struct xt_inquiry *inquiry);

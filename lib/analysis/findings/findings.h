@@ -1,0 +1,10 @@
+/* What is wrong with a run, in plain words, the most costly first. xtop-metrics(7) gives the
+ * rules. A healthy run has no findings. */
+#pragma once
+#include "analysis/findings/evidence.h"
+#include "analysis/map/summary.h"
+
+extern const struct xt_table xt_finding_table;
+
+void xt_put_findings(const struct xt_summary *summary, struct xt_evidence *evidence,
+		     struct xt_sink *sink);

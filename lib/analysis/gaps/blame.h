@@ -1,0 +1,31 @@
+/* Which host range is to blame for an instant at which a device waited for the host? The
+ * outermost on the launching thread that does not just wrap the whole step; else the same on
+ * the step's thread. */
+#pragma once
+#include "analysis/host_ranges.h"
+#include "analysis/steps/step_index.h"
+
+struct xt_blame {
+	int64_t culprit;   /* a label; null if no range is to blame */
+	int64_t innermost; /* null if the culprit has no range within it */
+	int64_t until;	   /* The answer holds at least up to this time. */
+};
+
+struct xt_dispatch_range {
+	int64_t first, last;
+};
+
+struct xt_suspects {
+	struct xt_host_ranges *ranges; /* all but the steps */
+	const struct xt_step_index *steps;
+	struct xt_dispatch_range *dispatches; /* of each step's tasks, then of all tasks */
+};
+
+/* Borrows both; the index must be sealed. */
+struct xt_suspects xt_suspects(struct xt_host_ranges *ranges, const struct xt_step_index *steps);
+/* Call for each task before any question. `step` may be NULL. */
+void xt_suspects_note_dispatch(struct xt_suspects *suspects, const struct xt_step *step,
+			       int64_t dispatch);
+/* The time must never go back. */
+struct xt_blame xt_blame_at(struct xt_suspects *suspects, int64_t pid, int64_t tid, int64_t time);
+void xt_suspects_clear(struct xt_suspects *suspects);

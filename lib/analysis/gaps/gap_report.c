@@ -1,0 +1,167 @@
+#include "analysis/gaps/gap_report.h"
+
+#include "base/spill.h"
+
+#define GAP_COLUMNS(X)                          \
+	X(GAP_DEVICE, device, XT_INT)           \
+	X(GAP_BEGIN_NS, begin_ns, XT_INT)       \
+	X(GAP_DURATION_NS, duration_ns, XT_INT) \
+	X(GAP_CAUSE, cause, XT_TEXT)            \
+	X(GAP_CULPRIT, culprit, XT_TEXT)        \
+	X(GAP_CULPRIT_NS, culprit_ns, XT_INT)   \
+	X(GAP_INNERMOST, innermost, XT_TEXT)    \
+	X(GAP_HOTTEST, hottest, XT_TEXT)        \
+	X(GAP_HOST_NS, host_ns, XT_INT)         \
+	X(GAP_QUEUE_NS, queue_ns, XT_INT)       \
+	X(GAP_STEP, step, XT_INT)               \
+	X(GAP_MODEL, model, XT_INT)             \
+	X(GAP_PID, pid, XT_INT)                 \
+	X(GAP_TID, tid, XT_INT)
+enum { GAP_COLUMNS(XT_COLUMN_INDEX) };
+const struct xt_table xt_gap_table = XT_RESULT_TABLE("gap", GAP_COLUMNS);
+
+enum { FUNCTIONS_IN_A_PIECE = 8 };
+
+/* The largest part of a gap. */
+struct verdict {
+	enum xt_cause cause;
+	int64_t length, culprit, innermost;
+};
+
+struct xt_open_gap xt_gap_open(struct xt_gap gap)
+{
+	return (struct xt_open_gap){gap, gap.begin, {XT_NULL, XT_NULL, gap.begin}};
+}
+
+static struct xt_value text_value(const char *text)
+{
+	return (struct xt_value){XT_TEXT, .text = text, .length = strlen(text)};
+}
+
+static void add_hot_functions(struct xt_gap_report *report, const struct xt_gap *gap,
+			      struct xt_gap_part part, int64_t begin)
+{
+	struct xt_hot_function functions[FUNCTIONS_IN_A_PIECE];
+	struct xt_hot_window window = {begin, begin + part.length, gap->pid, gap->tid};
+	size_t count = report->hot
+			       ? xt_hot_within(report->hot, window, functions, FUNCTIONS_IN_A_PIECE)
+			       : 0;
+	for (size_t at = 0; at < count; at++) {
+		part.length = functions[at].self_samples;
+		xt_culprits_add_detail(report->culprits, gap, part, XT_DETAIL_HOTTEST,
+				       text_value(functions[at].symbol));
+	}
+}
+
+/* Leaves the culprit's name in report->key: a label's text lasts only until the next is read. */
+static void end_piece(struct xt_gap_report *report, struct xt_open_gap *open)
+{
+	xt_key_append(g_string_truncate(report->key, 0),
+		      xt_label_text(report->names, open->latest.culprit));
+	const char *key = report->key->str;
+	struct xt_gap_part part = {XT_CAUSE_HOST, xt_key_take(&key),
+				   open->latest.until - open->since};
+	struct xt_value innermost = xt_label_text(report->names, open->latest.innermost);
+	if (open->earlier)
+		xt_heaviest_add(open->earlier, report->key, innermost, part.length);
+	if (report->culprits && part.culprit.type == XT_TEXT)
+		xt_culprits_add_detail(report->culprits, &open->gap, part, XT_DETAIL_INNERMOST,
+				       innermost);
+	if (report->culprits)
+		add_hot_functions(report, &open->gap, part, open->since);
+	open->since = open->latest.until;
+}
+
+void xt_gap_charge(struct xt_gap_report *report, struct xt_open_gap *open, struct xt_blame blame)
+{
+	bool differs =
+		blame.culprit != open->latest.culprit || blame.innermost != open->latest.innermost;
+	if (differs && open->latest.until > open->since) {
+		if (!open->earlier) {
+			open->earlier = g_new(struct xt_heaviest, 1);
+			*open->earlier = xt_heaviest_open(report->names, xt_memory_budget() / 32,
+							  report->err);
+		}
+		end_piece(report, open);
+	}
+	open->latest = blame;
+}
+
+static void weigh(struct xt_gap_report *report, const struct xt_gap *gap, struct xt_gap_part part,
+		  int64_t innermost, struct verdict *verdict)
+{
+	if (report->culprits)
+		xt_culprits_add(report->culprits, gap, part);
+	else if (part.length > verdict->length)
+		*verdict = (struct verdict){
+			part.cause, part.length,
+			part.culprit.type == XT_TEXT
+				? xt_label_of(report->names, part.culprit.text, part.culprit.length)
+				: XT_NULL,
+			innermost};
+}
+
+static void weigh_host_time(struct xt_gap_report *report, struct xt_open_gap *open,
+			    struct verdict *verdict)
+{
+	const struct xt_gap *gap = &open->gap;
+	end_piece(report, open);
+	if (!open->earlier) {
+		const char *key = report->key->str;
+		struct xt_gap_part all = {XT_CAUSE_HOST, xt_key_take(&key),
+					  gap->host_end - gap->begin};
+		weigh(report, gap, all, open->latest.innermost, verdict);
+		return;
+	}
+	for (const struct xt_group *group; (group = xt_heaviest_next(open->earlier));) {
+		const char *key = group->key;
+		struct xt_gap_part part = {XT_CAUSE_HOST, xt_key_take(&key), group->total};
+		weigh(report, gap, part, group->label, verdict);
+	}
+	xt_heaviest_close(open->earlier);
+	g_free(open->earlier);
+}
+
+static void put_row(struct xt_gap_report *report, const struct xt_gap *gap, struct verdict verdict)
+{
+	struct xt_builder *row = report->rows;
+	struct xt_gap_part part = {verdict.cause, xt_label_text(report->names, verdict.culprit)};
+	xt_set_int(row, GAP_DEVICE, gap->device);
+	xt_set_int(row, GAP_BEGIN_NS, gap->begin);
+	xt_set_int(row, GAP_DURATION_NS, gap->end - gap->begin);
+	xt_set_text(row, GAP_CAUSE, xt_cause_name(verdict.cause));
+	xt_batch_set(row->batch, GAP_CULPRIT, row->batch->rows, xt_culprit_name(part));
+	xt_set_int(row, GAP_CULPRIT_NS, verdict.length);
+	xt_batch_set(row->batch, GAP_INNERMOST, row->batch->rows,
+		     xt_label_text(report->names, verdict.innermost));
+	struct xt_hot_function hottest;
+	struct xt_hot_window window = {gap->begin, gap->end, gap->pid, gap->tid};
+	if (report->hot && xt_hot_within(report->hot, window, &hottest, 1))
+		xt_set_text(row, GAP_HOTTEST, hottest.symbol);
+	xt_set_int(row, GAP_HOST_NS, xt_minus(gap->host_end, gap->begin));
+	xt_set_int(row, GAP_QUEUE_NS, xt_minus(gap->end, gap->host_end));
+	xt_set_int(row, GAP_STEP, gap->step);
+	xt_set_int(row, GAP_MODEL, gap->model);
+	xt_set_int(row, GAP_PID, gap->pid);
+	xt_set_int(row, GAP_TID, gap->tid);
+	xt_end_row(row);
+}
+
+void xt_gap_close(struct xt_gap_report *report, struct xt_open_gap *open)
+{
+	const struct xt_gap *gap = &open->gap;
+	int64_t host_end = xt_or(gap->host_end, gap->begin), host_time = host_end - gap->begin;
+	struct xt_gap_part rest = {xt_known(gap->host_end) ? XT_CAUSE_QUEUE : XT_CAUSE_UNKNOWN,
+				   .length = gap->end - host_end};
+	struct verdict verdict = {XT_CAUSE_HOST, 0, XT_NULL, XT_NULL};
+	if (host_time)
+		weigh_host_time(report, open, &verdict);
+	if (report->culprits && rest.length) {
+		xt_culprits_add(report->culprits, gap, rest);
+		add_hot_functions(report, gap, rest, host_end);
+	}
+	if (rest.length > host_time)
+		verdict = (struct verdict){rest.cause, rest.length, XT_NULL, XT_NULL};
+	if (report->rows)
+		put_row(report, gap, verdict);
+}

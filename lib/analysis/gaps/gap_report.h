@@ -1,0 +1,33 @@
+/* What is made of the gaps as their host time is blamed: a row for each, or sums by culprit. */
+#pragma once
+#include "analysis/gaps/blame.h"
+#include "analysis/gaps/culprits.h"
+#include "analysis/totals/heaviest.h"
+#include "stacks/hot.h"
+#include "stream/builder.h"
+
+extern const struct xt_table xt_gap_table;
+
+/* Borrows all. Set one of `rows`, of xt_gap_table, and `culprits`. */
+struct xt_gap_report {
+	struct xt_builder *rows;
+	struct xt_culprits *culprits;
+	struct xt_labels *names;
+	struct xt_hot *hot; /* NULL if there are no samples */
+	GString *key;
+	struct xt_error *err;
+};
+
+/* A gap whose host time is being blamed. Those of several devices may be open at once. */
+struct xt_open_gap {
+	struct xt_gap gap;
+	int64_t since;		     /* the latest piece begins here, */
+	struct xt_blame latest;	     /* and goes on to latest.until */
+	struct xt_heaviest *earlier; /* by culprit; NULL while there is only one piece */
+};
+
+struct xt_open_gap xt_gap_open(struct xt_gap gap);
+/* Charges the time from open->latest.until to blame.until. */
+void xt_gap_charge(struct xt_gap_report *report, struct xt_open_gap *open, struct xt_blame blame);
+/* Once all its host time, if it has any, has been charged. */
+void xt_gap_close(struct xt_gap_report *report, struct xt_open_gap *open);

@@ -1,0 +1,13 @@
+/* Why the devices were idle: the table `gap`, or its sums in `culprit`. */
+#pragma once
+#include "analysis/results/per_profile.h"
+#include "analysis/steps/step_choice.h"
+
+/* The analysis's context. */
+struct xt_gaps_request {
+	int64_t least_ns; /* Shorter gaps are left out. */
+	bool by_culprit;
+	struct xt_step_choice choice;
+};
+
+extern const struct xt_profile_analysis xt_idle_gaps;

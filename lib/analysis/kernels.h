@@ -1,8 +1,0 @@
-/* Totals and exact quantiles by kernel, by host range, or by any other grouping. The context of
- * each is a struct xt_grouping, of tasks or of spans. */
-#pragma once
-#include "analysis/grouping.h"
-#include "analysis/per_profile.h"
-
-extern const struct xt_profile_analysis xt_kernel_totals; /* makes the table `kernel` */
-extern const struct xt_profile_analysis xt_range_totals;  /* makes the table `host_range` */

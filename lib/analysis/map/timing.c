@@ -1,0 +1,204 @@
+#include "analysis/map/timing.h"
+
+#include "analysis/map/concurrency.h"
+#include "analysis/totals/distribution.h"
+#include "stream/task.h"
+
+#define DURATION_COLUMNS(X)                       \
+	X(DURATION_SIDE, side, XT_TEXT)           \
+	X(DURATION_COUNT, count, XT_INT)          \
+	X(DURATION_TOTAL_NS, total_ns, XT_INT)    \
+	X(DURATION_AVG_NS, avg_ns, XT_REAL)       \
+	X(DURATION_MEDIAN_NS, median_ns, XT_REAL) \
+	X(DURATION_MIN_NS, min_ns, XT_INT)        \
+	X(DURATION_MAX_NS, max_ns, XT_INT)        \
+	X(DURATION_STD_DEV_NS, std_dev_ns, XT_REAL)
+enum { DURATION_COLUMNS(XT_COLUMN_INDEX) };
+const struct xt_table xt_duration_table = XT_RESULT_TABLE("duration", DURATION_COLUMNS);
+
+#define PARALLELISM_COLUMNS(X)                          \
+	X(PARALLELISM_SIDE, side, XT_TEXT)              \
+	X(PARALLELISM_MAX, max_concurrent, XT_INT)      \
+	X(PARALLELISM_AVG, avg_concurrent, XT_REAL)     \
+	X(PARALLELISM_RAMP_UP_NS, ramp_up_ns, XT_INT)   \
+	X(PARALLELISM_MAX_HOLD_NS, max_hold_ns, XT_INT) \
+	X(PARALLELISM_RAMP_DOWN_NS, ramp_down_ns, XT_INT)
+enum { PARALLELISM_COLUMNS(XT_COLUMN_INDEX) };
+const struct xt_table xt_parallelism_table = XT_RESULT_TABLE("parallelism", PARALLELISM_COLUMNS);
+
+#define OVERHEAD_COLUMNS(X)                    \
+	X(OVERHEAD_COUNT, count, XT_INT)       \
+	X(OVERHEAD_TOTAL_NS, total_ns, XT_INT) \
+	X(OVERHEAD_AVG_NS, avg_ns, XT_REAL)    \
+	X(OVERHEAD_P95_NS, p95_ns, XT_INT)     \
+	X(OVERHEAD_MAX_NS, max_ns, XT_INT)     \
+	X(OVERHEAD_QUEUE_NS, queue_ns, XT_INT) \
+	X(OVERHEAD_RETURN_NS, return_ns, XT_INT)
+enum { OVERHEAD_COLUMNS(XT_COLUMN_INDEX) };
+const struct xt_table xt_overhead_table = XT_RESULT_TABLE("overhead", OVERHEAD_COLUMNS);
+
+enum { HOST, DEVICE, SIDES };
+static const char *const side_names[SIDES] = {"host", "device"};
+
+struct side {
+	struct xt_distribution *lengths;
+	struct xt_concurrency concurrency;
+};
+
+struct xt_timing {
+	struct side sides[SIDES];
+	struct xt_distribution *overheads;
+	xt_wide queue_ns, return_ns;
+	bool has_returns, has_wall;
+	int64_t wall_begin, wall_end; /* of this profile; the first is greater while it has none */
+};
+
+struct xt_timing *xt_timing_open(size_t budget, struct xt_error *err)
+{
+	struct xt_timing *timing = g_new(struct xt_timing, 1);
+	*timing = (struct xt_timing){.overheads = xt_distribution_open(err),
+				     .wall_begin = INT64_MAX,
+				     .wall_end = INT64_MIN};
+	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++) {
+		side->lengths = xt_distribution_open(err);
+		xt_concurrency_init(&side->concurrency, budget / SIDES, err);
+	}
+	return timing;
+}
+
+static void add_spans(struct xt_timing *timing, struct side *side, const int64_t *begins,
+		      const int64_t *lengths, size_t count)
+{
+	int64_t first = timing->wall_begin, last = timing->wall_end;
+	for (size_t at = 0; at < count; at++) {
+		if (xt_known(lengths[at])) {
+			first = MIN(first, begins[at]);
+			last = MAX(last, begins[at] + lengths[at]);
+		}
+	}
+	timing->wall_begin = first;
+	timing->wall_end = last;
+	xt_distribution_add(side->lengths, lengths, count);
+	xt_concurrency_add(&side->concurrency, begins, lengths, count);
+}
+
+void xt_timing_add(struct xt_timing *timing, const struct xt_batch *tasks)
+{
+	size_t count = tasks->rows;
+	g_autofree int64_t *host = g_new(int64_t, count), *active = g_new(int64_t, count),
+			   *overhead = g_new(int64_t, count);
+	xt_wide queue_ns = 0, return_ns = 0;
+	bool has_returns = false;
+	for (size_t row = 0; row < count; row++) {
+		struct xt_task_times task = xt_task_times(tasks, row);
+		host[row] = xt_task_host_ns(task);
+		active[row] = xt_task_active_ns(task);
+		overhead[row] = xt_minus(host[row], active[row]);
+		if (!xt_known(overhead[row]))
+			continue;
+		queue_ns += (xt_wide)task.launch - task.dispatch;
+		return_ns += (xt_wide)xt_task_host_end(task) - task.terminate;
+		has_returns |= xt_known(task.complete);
+	}
+	timing->queue_ns += queue_ns;
+	timing->return_ns += return_ns;
+	timing->has_returns |= has_returns;
+	add_spans(timing, &timing->sides[HOST], tasks->columns[XT_TASK_DISPATCH_NS].ints, host,
+		  count);
+	add_spans(timing, &timing->sides[DEVICE], tasks->columns[XT_TASK_LAUNCH_NS].ints, active,
+		  count);
+	xt_distribution_add(timing->overheads, overhead, count);
+}
+
+void xt_timing_end_profile(struct xt_timing *timing)
+{
+	if (timing->wall_begin > timing->wall_end)
+		return;
+	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++)
+		xt_concurrency_end_profile(&side->concurrency, timing->wall_begin,
+					   timing->wall_end);
+	timing->has_wall = true;
+	timing->wall_begin = INT64_MAX;
+	timing->wall_end = INT64_MIN;
+}
+
+static void set_duration(struct xt_builder *row, const struct side *side,
+			 const struct xt_outlet *outlet)
+{
+	const struct xt_moments *moments = xt_distribution_moments(side->lengths);
+	xt_set_int(row, DURATION_COUNT, moments->count);
+	if (moments->count == 0)
+		return;
+	xt_set_int(row, DURATION_TOTAL_NS, xt_checked(outlet, moments->total));
+	xt_set_real(row, DURATION_AVG_NS, xt_ratio(moments->total, moments->count));
+	xt_set_real(row, DURATION_MEDIAN_NS, xt_distribution_median(side->lengths));
+	xt_set_int(row, DURATION_MIN_NS, moments->min);
+	xt_set_int(row, DURATION_MAX_NS, moments->max);
+	xt_set_real(row, DURATION_STD_DEV_NS, xt_standard_deviation(moments));
+}
+
+static void set_parallelism(struct xt_builder *row, const struct side *side,
+			    const struct xt_outlet *outlet)
+{
+	const struct xt_moments *moments = xt_distribution_moments(side->lengths);
+	const struct xt_concurrency *open = &side->concurrency;
+	if (moments->count == 0)
+		return;
+	xt_set_int(row, PARALLELISM_MAX, open->peak);
+	xt_set_real(row, PARALLELISM_AVG, xt_ratio(moments->total, open->elapsed_ns));
+	xt_set_int(row, PARALLELISM_RAMP_UP_NS, xt_checked(outlet, open->first_reached_ns));
+	xt_set_int(row, PARALLELISM_MAX_HOLD_NS,
+		   xt_checked(outlet, open->last_left_ns - open->first_reached_ns));
+	xt_set_int(row, PARALLELISM_RAMP_DOWN_NS,
+		   xt_checked(outlet, open->elapsed_ns - open->last_left_ns));
+}
+
+static void put_sides(const struct xt_timing *timing, const struct xt_table *table,
+		      void (*set)(struct xt_builder *, const struct side *,
+				  const struct xt_outlet *),
+		      const struct xt_outlet *outlet)
+{
+	struct xt_builder *rows = xt_builder_open(table, outlet->sink);
+	for (int side = 0; side < SIDES; side++) {
+		xt_set_text(rows, 0, side_names[side]);
+		set(rows, &timing->sides[side], outlet);
+		xt_end_row(rows);
+	}
+	xt_builder_close(rows);
+}
+
+static void put_overhead(const struct xt_timing *timing, const struct xt_outlet *outlet)
+{
+	const struct xt_moments *moments = xt_distribution_moments(timing->overheads);
+	struct xt_builder *row = xt_builder_open(&xt_overhead_table, outlet->sink);
+	xt_set_int(row, OVERHEAD_COUNT, moments->count);
+	if (moments->count) {
+		xt_set_int(row, OVERHEAD_TOTAL_NS, xt_checked(outlet, moments->total));
+		xt_set_real(row, OVERHEAD_AVG_NS, xt_ratio(moments->total, moments->count));
+		xt_set_int(row, OVERHEAD_P95_NS, xt_distribution_percentile(timing->overheads, 95));
+		xt_set_int(row, OVERHEAD_MAX_NS, moments->max);
+		xt_set_int(row, OVERHEAD_QUEUE_NS, xt_checked(outlet, timing->queue_ns));
+	}
+	if (timing->has_returns)
+		xt_set_int(row, OVERHEAD_RETURN_NS, xt_checked(outlet, timing->return_ns));
+	xt_end_last_row(row);
+}
+
+int64_t xt_timing_put(struct xt_timing *timing, const struct xt_outlet *outlet)
+{
+	put_sides(timing, &xt_duration_table, set_duration, outlet);
+	put_sides(timing, &xt_parallelism_table, set_parallelism, outlet);
+	put_overhead(timing, outlet);
+	return timing->has_wall ? xt_checked(outlet, timing->sides[HOST].concurrency.elapsed_ns)
+				: XT_NULL;
+}
+
+void xt_timing_close(struct xt_timing *timing)
+{
+	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++) {
+		xt_distribution_close(side->lengths);
+		xt_concurrency_clear(&side->concurrency);
+	}
+	xt_distribution_close(timing->overheads);
+	g_free(timing);
+}
