@@ -38,3 +38,8 @@ analyses_survive() {
 		analyses_survive "$file"
 	done
 }
+
+@test "a real too large for a double is unknown in CSV, which then reads back" {
+	echo '{"type":"counter","name":"load","ts_ns":1,"value":-1e999}' | xtop-read - | xtop-csv counter >counter.csv
+	same "$(rows counter '[.name, .value]' counter.csv)" '["load",null]'
+}

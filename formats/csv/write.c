@@ -5,6 +5,13 @@
 #include "csv/cell.h"
 #include "csv/csv.h"
 
+/* As in JSON, infinity is left unknown: `inf` would not read back. */
+static void append_number(GString *line, struct xt_value value)
+{
+	if (value.type != XT_REAL || isfinite(value.real))
+		xt_append_value(line, value);
+}
+
 static void append_text(GString *line, const char *text, bool untyped)
 {
 	size_t length = strlen(text);
@@ -68,7 +75,7 @@ void xt_csv_write(FILE *out, const struct xt_layout *layout, const struct xt_bat
 			if (at)
 				g_string_append_c(line, ',');
 			if (!spellings[at])
-				xt_append_value(line, xt_cell(batch, column, row));
+				append_number(line, xt_cell(batch, column, row));
 			else if (xt_code(batch, (size_t)column, row) >= 0)
 				g_string_append(
 					line,

@@ -47,7 +47,9 @@ static void try_number(const char *text, size_t length)
 	}
 	g_autoptr(GString) printed = g_string_new(NULL);
 	xt_append_value(printed, number);
-	g_assert(xt_value_compare(number, xt_parse_number(printed->str, printed->len)) == 0);
+	if (number.type != XT_REAL || isfinite(number.real))
+		g_assert(xt_value_compare(number, xt_parse_number(printed->str, printed->len)) ==
+			 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
