@@ -25,7 +25,7 @@ try() {
 }
 
 nothing_is_left() {
-	same "$1: $(ls -A . "$TMPDIR" | xargs)" "$1: .: $TMPDIR:"
+	same "$1: $(find . "$TMPDIR" -mindepth 1)" "$1: "
 }
 
 @test "when any stage of any pipeline is killed, the command fails and writes nothing" {

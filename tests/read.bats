@@ -109,7 +109,7 @@ recording() {
 	touch -d '1 minute ago' xtop/*
 	mkdir xtop/attach_7_20260101_110000
 	recording xtop/attach_7_20260101_110000/session_1_dev0.xpti 4
-	run -0 --separate-stderr xtop task --format csv --columns profile,id
+	run -0 --separate-stderr xtop task --format csv --columns profile,id </dev/null
 	same "$output" $'profile,id\n0,2\n0,3'
 	holds "$stderr" 'xtop/computing_20260101_100000_000001_dev0.xpti and 1 more'
 	holds "$stderr" 'newer attach session in xtop/attach_7_20260101_110000'
