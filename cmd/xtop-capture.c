@@ -100,6 +100,7 @@ int main(int argc, char **argv)
 	pid_t target = pid ? parse_pid() : 0;
 	struct xt_run_request request = {command, pid ? -1 : parse_output(), !no_openmp};
 	capture.writer = xt_writer_open(STDOUT_FILENO, "standard output", &err);
+	xt_writer_run_ahead(capture.writer); /* A burst may outrun the storing of it. */
 
 	struct xt_program program = {0};
 	if (target)

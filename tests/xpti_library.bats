@@ -60,6 +60,13 @@ load recording
 	same "$(sqlite3 xtop/*.xpti 'select count(*), count(complete_ns), count(distinct tid) > 4096 from tasks')" '6000|6000|1'
 }
 
+@test "a reader that starts only after the program has ended loses nothing" {
+	xtop-capture -- sh -c 'xpti-scenes tasks 100000 && sleep 0.3 && xpti-scenes tasks 100000 && touch ended' |
+		{ eventually test -e ended && cat; } >late.xts
+	same "$(xtop map --json --strict late.xts | jq .duration.device.count)" 200000
+	same "$(ls -A "$TMPDIR")" ''
+}
+
 @test "a stalled recorder never holds the program up, and every event is stored or counted" {
 	(ulimit -f 1000 && xtop-capture -- xpti-scenes flood 20000) | cat >flood.xts
 	stored=$(every task 'map(.dispatch_ns, .launch_ns, .terminate_ns, .complete_ns | values) | length' flood.xts)

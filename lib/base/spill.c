@@ -38,7 +38,7 @@ static void fail(struct xt_error *err)
 		g_get_tmp_dir(), g_strerror(errno));
 }
 
-static int create_file(struct xt_error *err)
+int xt_spill_fd(struct xt_error *err)
 {
 	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "xtop-XXXXXX", NULL);
 	int fd = mkostemp(path, O_CLOEXEC);
@@ -61,7 +61,7 @@ struct xt_spill *xt_spill_open(struct xt_error *err)
 static void flush(struct xt_spill *spill)
 {
 	if (spill->fd < 0 && !xt_failed(spill->err))
-		spill->fd = create_file(spill->err);
+		spill->fd = xt_spill_fd(spill->err);
 	if (!xt_failed(spill->err) && !xt_write_all(spill->fd, spill->buffer, spill->buffered))
 		fail(spill->err);
 	spill->on_disk += spill->buffered;

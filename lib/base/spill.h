@@ -10,6 +10,9 @@
 size_t xt_memory_budget(void);
 bool xt_set_memory_budget(int64_t bytes);
 
+/* A bare nameless file, for a caller with its own buffering. -1 on failure. */
+int xt_spill_fd(struct xt_error *err);
+
 struct xt_spill;
 struct xt_spill *xt_spill_open(struct xt_error *err);
 void xt_spill_write(struct xt_spill *spill, const void *bytes, size_t size);

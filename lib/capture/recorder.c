@@ -153,9 +153,9 @@ int xt_recorder_step(struct xt_recorder *recorder)
 		xt_sampler_drain(recorder->sampler);
 	if (now - recorder->flushed_ns >= FLUSH_NS) {
 		xt_receiver_flush(recorder->receiver);
-		xt_writer_flush(recorder->capture->writer);
 		recorder->flushed_ns = now;
 	}
+	xt_writer_flush(recorder->capture->writer);
 	bool is_over = recorder->has_stopped && (now - recorder->stop_ns >= GRACE_NS ||
 						 xt_receiver_is_settled(recorder->receiver));
 	if (is_over || xt_failed(recorder->capture->err))

@@ -9,6 +9,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* When nobody records, the jump through the linker's table is much of a call's cost. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define XPTI_DIRECT __attribute__((noplt))
+#else
+#define XPTI_DIRECT
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -53,10 +60,11 @@ int xpti_recording(void);
 xpti_device xpti_declare_device(const struct xpti_device_info *info);
 
 /* A task's four moments: the host hands it over, it starts, it ends, the host learns of that. */
-xpti_task xpti_dispatch(xpti_device device, const char *kernel, enum xpti_kind kind, int64_t bytes);
-void xpti_launch(xpti_task task, struct xpti_place place, uint64_t ticks);
-void xpti_terminate(xpti_task task, uint64_t ticks);
-void xpti_complete(xpti_task task);
+XPTI_DIRECT xpti_task xpti_dispatch(xpti_device device, const char *kernel, enum xpti_kind kind,
+				    int64_t bytes);
+XPTI_DIRECT void xpti_launch(xpti_task task, struct xpti_place place, uint64_t ticks);
+XPTI_DIRECT void xpti_terminate(xpti_task task, uint64_t ticks);
+XPTI_DIRECT void xpti_complete(xpti_task task);
 
 /* The host's clock, CLOCK_MONOTONIC_RAW, in nanoseconds. */
 int64_t xpti_host_ns(void);

@@ -2,6 +2,7 @@
 
 #include <msgpack.h>
 
+#include "base/backlog.h"
 #include "base/io.h"
 
 _Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "packed columns are copied as they lie");
@@ -11,7 +12,8 @@ enum { FLUSH_BYTES = 64 << 10 };
 struct xt_writer {
 	struct xt_sink sink; /* first, so that the sink is the writer */
 	int fd;
-	struct xt_spill *spill; /* in place of fd */
+	struct xt_spill *spill;	    /* in place of fd */
+	struct xt_backlog *backlog; /* in front of fd; may be NULL */
 	const char *name;
 	struct xt_error *err;
 	bool split_rows, broken;
@@ -19,14 +21,20 @@ struct xt_writer {
 	msgpack_packer packer;
 };
 
+static void check(struct xt_writer *writer, bool written)
+{
+	if (!written && !writer->broken)
+		xt_fail_errno(writer->err, "cannot write to %s", writer->name);
+	writer->broken |= !written;
+}
+
 static void write_out(struct xt_writer *writer, const char *bytes, size_t size)
 {
-	if (writer->spill) {
+	if (writer->spill)
 		xt_spill_write(writer->spill, bytes, size);
-	} else if (!writer->broken && !xt_write_all(writer->fd, bytes, size)) {
-		writer->broken = true;
-		xt_fail_errno(writer->err, "cannot write to %s", writer->name);
-	}
+	else if (!writer->broken)
+		check(writer, writer->backlog ? xt_backlog_write(writer->backlog, bytes, size)
+					      : xt_write_all(writer->fd, bytes, size));
 }
 
 void xt_writer_flush(struct xt_writer *writer)
@@ -196,11 +204,17 @@ void xt_writer_split_rows(struct xt_writer *writer)
 	writer->split_rows = true;
 }
 
+void xt_writer_run_ahead(struct xt_writer *writer)
+{
+	writer->backlog = xt_backlog_open(writer->fd);
+}
+
 void xt_writer_close(struct xt_writer *writer)
 {
 	if (!writer)
 		return;
 	xt_writer_flush(writer);
+	check(writer, xt_backlog_close(writer->backlog));
 	g_string_free(writer->pending, TRUE);
 	g_free(writer);
 }

@@ -15,5 +15,7 @@ struct xt_writer *xt_writer_open_spill(struct xt_spill *spill, struct xt_error *
 struct xt_sink *xt_writer_sink(struct xt_writer *writer);
 /* From now on, one message a row, with scalars only. */
 void xt_writer_split_rows(struct xt_writer *writer);
+/* From now on a slow reader holds nothing up (base/backlog.h). Flush often, to feed it. */
+void xt_writer_run_ahead(struct xt_writer *writer);
 void xt_writer_flush(struct xt_writer *writer);
 void xt_writer_close(struct xt_writer *writer); /* Flushes; leaves fd open. Accepts NULL. */
