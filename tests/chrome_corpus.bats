@@ -1,7 +1,7 @@
 load helpers
 
 totals() {
-	xtop map --json "$1" >map.json 2>errors && jq -r '.duration.device | "\(.count // 0) \(.total_ns // 0)"' map.json
+	xtop map --json "$1" >map.json 2>errors && jq -r '.duration.device | "\(.count) \(.total_ns)"' map.json
 }
 
 # check_producer NAME: its rows of the corpus's table of right answers.

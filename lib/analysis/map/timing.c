@@ -43,6 +43,7 @@ static const char *const side_names[SIDES] = {"host", "device"};
 struct side {
 	struct xt_distribution *lengths;
 	struct xt_concurrency concurrency;
+	bool has_tasks; /* with a span on this side or not */
 };
 
 struct xt_timing {
@@ -100,6 +101,8 @@ void xt_timing_add(struct xt_timing *timing, const struct xt_batch *tasks)
 		return_ns += (xt_wide)xt_task_host_end(task) - task.terminate;
 		has_returns |= xt_known(task.complete);
 	}
+	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++)
+		side->has_tasks |= count > 0;
 	timing->queue_ns += queue_ns;
 	timing->return_ns += return_ns;
 	timing->has_returns |= has_returns;
@@ -127,6 +130,8 @@ static void set_duration(struct xt_builder *row, const struct side *side,
 {
 	const struct xt_moments *moments = xt_distribution_moments(side->lengths);
 	xt_set_int(row, DURATION_COUNT, moments->count);
+	if (!side->has_tasks) /* A sum of nothing is known; a sum of unknowns is not. */
+		xt_set_int(row, DURATION_TOTAL_NS, 0);
 	if (moments->count == 0)
 		return;
 	xt_set_int(row, DURATION_TOTAL_NS, xt_checked(outlet, moments->total));
