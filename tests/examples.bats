@@ -38,8 +38,7 @@ make_stand_ins() {
 }
 
 @test "the README's links and paths exist" {
-	cd "$ROOT"
 	while read -r path; do
-		[[ $path == *NAME* || -e $path ]] || { echo "$path" && false; }
-	done < <(grep -oE '\b(cmd|formats|lib|man|pipelines|tests)/[A-Za-z0-9_./-]*[A-Za-z0-9]' README.md)
+		[[ $path == *NAME* || -e $ROOT/$path ]] || { echo "$path" && false; }
+	done < <(grep -oE '\b(cmd|formats|lib|man|pipelines|tests)/[A-Za-z0-9_./-]*[A-Za-z0-9]' "$ROOT/README.md")
 }
