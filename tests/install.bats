@@ -11,7 +11,7 @@ build() {
 # The installed xtop, with nothing else of ours on PATH.
 records_and_reports() {
 	PATH=/usr/bin:/bin "$1/bin/xtop" run -- "$XTOP_BUILD/tests/workloads/cl-sort"
-	run -0 --separate-stderr env PATH=/usr/bin:/bin "$1/bin/xtop" map --json
+	run -0 --separate-stderr env PATH=/usr/bin:/bin "$1/bin/xtop" map --json ./xtop
 	(($(jq .duration.device.count <<<"$output") > 0))
 	lacks "$(ldd "$1"/bin/xtop-* "$1"/lib/xtop/*.so)" "$XTOP_BUILD"
 }
