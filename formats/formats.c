@@ -2,93 +2,27 @@
 
 #include "sqlite/untrusted.h"
 
-#if __has_include("xts/xts.h")
-#include "xts/xts.h"
-#endif
-#if __has_include("xpti/xpti.h")
-#include "xpti/xpti.h"
-#endif
-#if __has_include("nsys/nsys.h")
-#include "nsys/nsys.h"
-#endif
-#if __has_include("rocpd/rocpd.h")
-#include "rocpd/rocpd.h"
-#endif
-#if __has_include("rpd/rpd.h")
-#include "rpd/rpd.h"
-#endif
-#if __has_include("perf/perf.h")
-#include "perf/perf.h"
-#endif
-#if __has_include("syscap/syscap.h")
-#include "syscap/syscap.h"
-#endif
-#if __has_include("jsonl/jsonl.h")
-#include "jsonl/jsonl.h"
-#endif
-#if __has_include("rocprofv3/rocprofv3.h")
-#include "rocprofv3/rocprofv3.h"
-#endif
-#if __has_include("chrome/chrome.h")
-#include "chrome/chrome.h"
-#endif
-#if __has_include("ascend_csv/ascend_csv.h")
 #include "ascend_csv/ascend_csv.h"
-#endif
-#if __has_include("csv/csv.h")
+#include "chrome/chrome.h"
 #include "csv/csv.h"
-#endif
-#if __has_include("perf_script/perf_script.h")
-#include "perf_script/perf_script.h"
-#endif
-#if __has_include("folded/folded.h")
 #include "folded/folded.h"
-#endif
+#include "jsonl/jsonl.h"
+#include "nsys/nsys.h"
+#include "perf/perf.h"
+#include "perf_script/perf_script.h"
+#include "rocpd/rocpd.h"
+#include "rocprofv3/rocprofv3.h"
+#include "rpd/rpd.h"
+#include "syscap/syscap.h"
+#include "xpti/xpti.h"
+#include "xts/xts.h"
 
 /* The surer the signature, the earlier. */
 static const struct xt_format *const formats[] = {
-#if __has_include("xts/xts.h")
-	&xt_xts_format,
-#endif
-#if __has_include("xpti/xpti.h")
-	&xt_xpti_format,
-#endif
-#if __has_include("nsys/nsys.h")
-	&xt_nsys_format,
-#endif
-#if __has_include("rocpd/rocpd.h")
-	&xt_rocpd_format,
-#endif
-#if __has_include("rpd/rpd.h")
-	&xt_rpd_format,
-#endif
-#if __has_include("perf/perf.h")
-	&xt_perf_format,
-#endif
-#if __has_include("syscap/syscap.h")
-	&xt_syscap_format,
-#endif
-#if __has_include("jsonl/jsonl.h")
-	&xt_jsonl_format,
-#endif
-#if __has_include("rocprofv3/rocprofv3.h")
-	&xt_rocprofv3_format,
-#endif
-#if __has_include("chrome/chrome.h")
-	&xt_chrome_format,
-#endif
-#if __has_include("ascend_csv/ascend_csv.h")
-	&xt_ascend_csv_format,
-#endif
-#if __has_include("csv/csv.h")
-	&xt_csv_format,
-#endif
-#if __has_include("perf_script/perf_script.h")
-	&xt_perf_script_format,
-#endif
-#if __has_include("folded/folded.h")
-	&xt_folded_format,
-#endif
+	&xt_xts_format,		&xt_xpti_format,   &xt_nsys_format,	  &xt_rocpd_format,
+	&xt_rpd_format,		&xt_perf_format,   &xt_syscap_format,	  &xt_jsonl_format,
+	&xt_rocprofv3_format,	&xt_chrome_format, &xt_ascend_csv_format, &xt_csv_format,
+	&xt_perf_script_format, &xt_folded_format,
 };
 
 static const char *what_else(const struct xt_input *input)
