@@ -91,9 +91,7 @@ int main(int argc, char **argv)
 	char **command = xt_cli_init(&cli, argc, argv);
 	if (!pid == !command[0])
 		xt_die_usage("expected either a command to run or --pid PID");
-	if (isatty(STDOUT_FILENO))
-		xt_die_usage("will not write a binary stream to a terminal; add '| xtop-jsonl' to "
-			     "read it");
+	xt_refuse_terminal();
 	struct xt_error err = {0};
 	struct xt_capture capture = {.err = &err, .tell = xt_tell};
 	parse_capture(&capture);

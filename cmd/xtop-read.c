@@ -40,16 +40,9 @@ static const struct xt_cli cli = {
 			{"rows", .help = "write one row a message, for scripts", .flag = &rows},
 			{"quiet", 'q', .help = "do not say which files were picked",
 			 .flag = &quiet},
-			{"sysroot", 0, "DIR", "the root of the machine that recorded the samples",
-			 .text = &request.symbol_paths.sysroot},
+			XT_BINARY_PATH_OPTIONS(request.symbol_paths),
 			{"kallsyms", 0, "FILE", "that machine's kernel symbols",
 			 .text = &request.symbol_paths.kallsyms},
-			{"app-path", 0, "DIR", "search here, recursively, for binaries",
-			 .text = &request.symbol_paths.app_path},
-			{"lib-paths", 0, "DIR:...", "look here for libraries",
-			 .text = &request.symbol_paths.lib_paths},
-			{"debug-paths", 0, "DIR:...", "look here for debug files",
-			 .text = &request.symbol_paths.debug_paths},
 			{0}},
 	.most_operands = XT_ANY_NUMBER,
 	.writes_stream = true,
@@ -107,9 +100,7 @@ static void deliver(struct xt_sink *sink, struct xt_batch *batch)
 int main(int argc, char **argv)
 {
 	char **operands = xt_cli_init(&cli, argc, argv);
-	if (isatty(STDOUT_FILENO))
-		xt_die_usage("will not write a binary stream to a terminal; add '| xtop-jsonl' to "
-			     "read it");
+	xt_refuse_terminal();
 	struct xt_error err = {0};
 	parse_request(&err);
 	struct delivery delivery = {

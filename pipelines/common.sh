@@ -94,6 +94,10 @@ parse() {
 	[[ -z $reads_profiles || -z ${memory[*]} ]] || export XTOP_MEMORY=${memory[-1]#--memory=}
 }
 
+is_quiet() {
+	[[ " ${selection[*]} " == *' -q '* || " ${selection[*]} " == *' --quiet '* ]]
+}
+
 # Quoted as a user would type it, and safe to hand to eval.
 quoted() {
 	local word

@@ -57,6 +57,13 @@ void xt_die_usage(const char *format, ...)
 	exit(XT_MISUSE);
 }
 
+void xt_refuse_terminal(void)
+{
+	if (isatty(STDOUT_FILENO))
+		xt_die_usage("will not write a binary stream to a terminal; add '| xtop-jsonl' to "
+			     "read it");
+}
+
 static int value_rule(const struct xt_option *option)
 {
 	if (!option->value)

@@ -37,6 +37,8 @@ XT_PRINTF(1, 2) void xt_say(const char *format, ...);
 XT_PRINTF(1, 2) void xt_tell(const char *format, ...);
 
 XT_PRINTF(1, 2) _Noreturn void xt_die_usage(const char *format, ...);
+/* For a program that writes a stream: misuse if standard output is a terminal. */
+void xt_refuse_terminal(void);
 
 /* An option's value, or `fallback` if text is NULL. Exit on misuse. None may be negative. */
 int64_t xt_cli_count(const char *option, const char *text, int64_t fallback);

@@ -55,9 +55,7 @@ struct xt_pipe *xt_pipe_sink(void)
 
 struct xt_pipe *xt_pipe_filter(void)
 {
-	if (isatty(STDOUT_FILENO))
-		xt_die_usage("will not write a binary stream to a terminal; add '| xtop-jsonl' to "
-			     "read it");
+	xt_refuse_terminal();
 	struct xt_pipe *pipe = xt_pipe_sink();
 	pipe->out.put = put;
 	pipe->writer = xt_writer_open(STDOUT_FILENO, "standard output", &pipe->err);
