@@ -135,7 +135,7 @@ load ranks
 		echo "$1" >>"$0.log"
 		shift
 		[ "$1" != -- ] || shift
-		cd / && exec sh -c "$*"
+		cd / && SHELL=/bin/sh exec sh -c "$*"
 	END
 	chmod +x login
 	same "$(xtop ranks --hosts "1/$PWD/login first,1/$PWD/login second" "it's slow" --json)" \
