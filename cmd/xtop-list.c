@@ -1,6 +1,6 @@
 /* xtop-list: print one table, for people or for programs. */
 #include "base/text.h"
-#include "listing.h"
+#include "output/listing.h"
 #include "stream/pipe.h"
 
 static struct xt_listing listing = {.layout.with_lengths = true};

@@ -7,7 +7,7 @@
 
 #include "base/cli.h"
 #include "base/io.h"
-#include "inputs.h"
+#include "input/inputs.h"
 #include "stream/builder.h"
 #include "stream/writer.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/cli.h"
 #include "base/progress.h"
-#include "read.h"
+#include "input/read.h"
 #include "stream/builder.h"
 #include "stream/writer.h"
 

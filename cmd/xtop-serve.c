@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/cli.h"
-#include "site.h"
+#include "output/site.h"
 #include "stream/filter.h"
 
 static struct xt_site site;

@@ -1,7 +1,7 @@
 /* xtop-task: explain one task. */
 #include <inttypes.h>
 
-#include "listing.h"
+#include "output/listing.h"
 #include "report/task_detail.h"
 #include "stream/pipe.h"
 

@@ -1,6 +1,6 @@
 /* How text and numbers are spelled in a cell. */
 #pragma once
-#include "stream/value.h"
+#include "base/value.h"
 
 /* Text that would be taken for something else is written after an apostrophe: a formula, and
  * in a column of no declared type also a number. Apostrophes before those count too, so that

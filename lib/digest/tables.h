@@ -53,8 +53,6 @@ enum xt_figure {
 extern const char *const xt_figure_names[XT_FIGURES];
 extern const struct xt_table xt_digest_table, xt_cost_table, xt_collective_table;
 
-#define XT_DIGEST_KERNELS "digest_kernel"
-
 /* For a mean, in a column of integers. Null if it is unknown or does not fit. */
 static inline int64_t xt_whole_ns(double ns)
 {

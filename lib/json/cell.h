@@ -1,6 +1,6 @@
 /* A JSON value as a cell of a table. */
 #pragma once
-#include "stream/value.h"
+#include "base/value.h"
 #include "json/scan.h"
 
 /* A nested value stays JSON text, which is what `args` holds. Scratch holds unescaped text. */

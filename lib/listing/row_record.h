@@ -1,6 +1,6 @@
 /* Cells as the bytes of a sorter's record, and back. */
 #pragma once
-#include "stream/value.h"
+#include "base/value.h"
 
 /* `tag` is any small number that the caller wants back with the value. */
 void xt_pack_cell(GString *record, size_t tag, struct xt_value value);

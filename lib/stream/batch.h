@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "base/null.h"
-#include "stream/value.h"
+#include "stream/schema.h"
 
 #define XT_NO_CODE INT32_MIN
 enum { XT_MOST_COLUMNS = 1024 };

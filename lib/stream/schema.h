@@ -5,11 +5,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "base/value.h"
 #include "stream/schema_cpu.h"
 
 enum { XT_STREAM_VERSION = 1 };
-
-enum xt_type { XT_NONE, XT_BOOL, XT_INT, XT_REAL, XT_TEXT };
 
 struct xt_column_def {
 	const char *name;

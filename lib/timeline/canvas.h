@@ -2,7 +2,7 @@
  * is safe to write as it is. A track is declared before its first use, and on any one lane the
  * slices come by time, each either inside another or clear of it. No time is negative. */
 #pragma once
-#include "stream/value.h"
+#include "base/value.h"
 #include "timeline/names.h"
 
 enum xt_track_form {

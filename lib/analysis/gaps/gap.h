@@ -1,6 +1,6 @@
 /* A stretch with nothing running on a device, and the parts that it is split into. */
 #pragma once
-#include "stream/value.h"
+#include "base/value.h"
 
 /* The task that ends the gap gives all but its device and times. */
 struct xt_gap {

@@ -4,7 +4,6 @@
 #include "analysis/regions.h"
 #include "base/spill.h"
 #include "base/varint.h"
-#include "digest/tables.h"
 #include "stream/span.h"
 #include "stream/spool.h"
 #include "stream/task.h"

@@ -6,3 +6,6 @@
 
 extern const struct xt_profile_analysis xt_kernel_totals; /* makes the table `kernel` */
 extern const struct xt_profile_analysis xt_range_totals;  /* makes the table `host_range` */
+
+/* The name under which a digest holds the table `kernel`. */
+#define XT_DIGEST_KERNELS "digest_kernel"

@@ -1,6 +1,6 @@
 /* What rows are grouped by: a few values as one string of bytes, and a set that numbers them. */
 #pragma once
-#include "stream/value.h"
+#include "base/value.h"
 
 /* Equal values give equal bytes, 2 and 2.0 included. */
 void xt_key_append(GString *key, struct xt_value value);

@@ -1,8 +1,10 @@
 /* One cell of any type, for code that handles every table alike. */
 #pragma once
+#include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
-#include "stream/schema.h"
+enum xt_type { XT_NONE, XT_BOOL, XT_INT, XT_REAL, XT_TEXT };
 
 struct xt_value {
 	enum xt_type type; /* XT_NONE if unknown */

@@ -1,6 +1,6 @@
 /* What `xtop open` serves: the catalog's pages and traces, and a copy of the Perfetto UI. */
 #pragma once
-#include "catalog.h"
+#include "input/catalog.h"
 #include "serve/http.h"
 #include "serve/jobs.h"
 

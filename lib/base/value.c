@@ -1,4 +1,4 @@
-#include "stream/value.h"
+#include "base/value.h"
 
 #include <math.h>
 
