@@ -1,5 +1,7 @@
 #include "xpti/place.h"
 
+#include "base/simd.h"
+
 _Static_assert(XT_TASK_THREAD - XT_TASK_SUB == 3, "the levels are four adjacent columns");
 
 static bool is_worth_packing(const struct xt_batch *batch)
@@ -39,14 +41,19 @@ struct xt_batch *xt_pack_places(const struct xt_batch *batch)
 	return NULL;
 }
 
+XT_VECTORIZED static void unpack_level(int64_t *levels, const int64_t *places, size_t rows,
+				       unsigned shift)
+{
+	for (size_t row = 0; row < rows; row++) {
+		int64_t level = (int64_t)((uint64_t)places[row] >> shift & XT_PLACE_MASK),
+			own = levels[row];
+		levels[row] = level ? level - 1 : own;
+	}
+}
+
 void xt_unpack_places(struct xt_batch *tasks, const int64_t *places)
 {
-	for (size_t column = XT_TASK_SUB, rows = tasks->rows; column <= XT_TASK_THREAD; column++) {
-		int64_t *levels = xt_batch_cells(tasks, column);
-		unsigned shift = xt_place_shift(column);
-		for (size_t row = 0; row < rows; row++) {
-			int64_t level = (int64_t)((uint64_t)places[row] >> shift & XT_PLACE_MASK);
-			levels[row] = level ? level - 1 : levels[row];
-		}
-	}
+	for (size_t column = XT_TASK_SUB; column <= XT_TASK_THREAD; column++)
+		unpack_level(xt_batch_cells(tasks, column), places, tasks->rows,
+			     xt_place_shift(column));
 }

@@ -4,14 +4,10 @@
 
 #include <glib.h>
 
+#include "base/radix.h"
 #include "base/sort_merge.h"
 
-enum {
-	MOST_DIGIT_BITS = 12,
-	FETCH_AHEAD = 16,
-	LEAST_RUN_BUFFER = 4096,
-	MOST_RUN_BUFFER = 128 << 10
-};
+enum { FETCH_AHEAD = 16, LEAST_RUN_BUFFER = 4096, MOST_RUN_BUFFER = 128 << 10 };
 
 struct entry {
 	int64_t key;
@@ -59,26 +55,17 @@ static struct xt_record record_of(const struct xt_sorter *sorter, const struct e
 				  entry->size};
 }
 
-static inline size_t digit_of(int64_t key, int64_t least, unsigned shift, size_t digits)
-{
-	return (((uint64_t)key - (uint64_t)least) >> shift) & (digits - 1);
-}
-
-static void sort_by_digit(struct xt_sorter *sorter, int64_t least, unsigned shift, size_t digits)
+static void sort_by_digit(struct xt_sorter *sorter, struct xt_radix radix, unsigned shift)
 {
 	struct entry *from = sorter->entries, *to = sorter->scratch;
 	size_t count = sorter->count;
-	uint32_t place[1 << MOST_DIGIT_BITS];
-	memset(place, 0, digits * sizeof *place);
+	uint32_t place[XT_MOST_DIGITS];
+	memset(place, 0, sizeof *place << radix.digit_bits);
 	for (size_t at = 0; at < count; at++)
-		place[digit_of(from[at].key, least, shift, digits)]++;
-	for (uint32_t digit = 0, before = 0; digit < digits; digit++) {
-		uint32_t here = place[digit];
-		place[digit] = before;
-		before += here;
-	}
+		place[xt_digit(radix, shift, from[at].key)]++;
+	xt_radix_places(radix, place);
 	for (size_t at = 0; at < count; at++)
-		to[place[digit_of(from[at].key, least, shift, digits)]++] = from[at];
+		to[place[xt_digit(radix, shift, from[at].key)]++] = from[at];
 	sorter->entries = to;
 	sorter->scratch = from;
 }
@@ -97,12 +84,9 @@ static void sort_by_key(struct xt_sorter *sorter)
 		return;
 	if (!sorter->scratch)
 		sorter->scratch = g_new(struct entry, sorter->capacity);
-	/* As few passes as may be, and then as few digits as those need. */
-	unsigned bits = 64 - (unsigned)__builtin_clzll((uint64_t)greatest - (uint64_t)least);
-	unsigned passes = (bits + MOST_DIGIT_BITS - 1) / MOST_DIGIT_BITS;
-	unsigned digit_bits = (bits + passes - 1) / passes;
-	for (unsigned shift = 0; shift < bits; shift += digit_bits)
-		sort_by_digit(sorter, least, shift, (size_t)1 << digit_bits);
+	struct xt_radix radix = xt_radix_between(least, greatest);
+	for (unsigned shift = 0; shift < radix.bits; shift += radix.digit_bits)
+		sort_by_digit(sorter, radix, shift);
 }
 
 static int compare_entries(const void *a, const void *b, void *context)

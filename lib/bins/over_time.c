@@ -1,6 +1,6 @@
 #include "bins/over_time.h"
 
-#include "base/sort.h"
+#include "analysis/span_edges.h"
 #include "stream/task.h"
 
 #define BIN_COLUMNS(X)                      \
@@ -21,7 +21,7 @@ struct bin {
 };
 
 struct side {
-	struct xt_sorter *begins, *ends;
+	struct xt_span_edges edges;
 	bool has_spans;
 	struct bin bins[BINS];
 };
@@ -37,33 +37,31 @@ struct xt_over_time *xt_over_time_open(size_t budget, struct xt_error *err)
 {
 	struct xt_over_time *series = g_new0(struct xt_over_time, 1);
 	series->first = series->last = XT_NULL;
-	for (struct side *side = series->sides; side < series->sides + SIDES; side++) {
-		side->begins = xt_sorter_open(budget / SIDES / 2, err);
-		side->ends = xt_sorter_open(budget / SIDES / 2, err);
-	}
+	for (struct side *side = series->sides; side < series->sides + SIDES; side++)
+		side->edges = (struct xt_span_edges){budget / SIDES, err};
 	return series;
 }
 
-static void add_span(struct xt_over_time *series, struct side *side, int64_t begin, int64_t length)
+static void add_spans(struct xt_over_time *series, struct side *side, const int64_t *begins,
+		      const int64_t *lengths, size_t count)
 {
-	if (!xt_known(length))
-		return;
-	side->has_spans = true;
-	series->first = xt_least(series->first, begin);
-	series->last = xt_greatest(series->last, begin + length);
-	if (length) {
-		xt_sorter_add(side->begins, begin, NULL, 0);
-		xt_sorter_add(side->ends, begin + length, NULL, 0);
+	for (size_t at = 0; at < count; at++) {
+		if (!xt_known(lengths[at]))
+			continue;
+		side->has_spans = true;
+		series->first = xt_least(series->first, begins[at]);
+		series->last = xt_greatest(series->last, begins[at] + lengths[at]);
 	}
+	xt_span_edges_add(&side->edges, begins, lengths, count);
 }
 
 void xt_over_time_add(struct xt_over_time *series, const struct xt_batch *tasks)
 {
-	for (size_t row = 0; row < tasks->rows; row++) {
-		struct xt_task_times task = xt_task_times(tasks, row);
-		add_span(series, &series->sides[HOST], task.dispatch, xt_task_host_ns(task));
-		add_span(series, &series->sides[DEVICE], task.launch, xt_task_active_ns(task));
-	}
+	g_auto(xt_lengths) lengths = xt_task_lengths(tasks);
+	add_spans(series, &series->sides[HOST], tasks->columns[XT_TASK_DISPATCH_NS].ints,
+		  lengths.host, tasks->rows);
+	add_spans(series, &series->sides[DEVICE], tasks->columns[XT_TASK_LAUNCH_NS].ints,
+		  lengths.active, tasks->rows);
 }
 
 static void merge_neighbours(struct bin *bins)
@@ -87,22 +85,17 @@ static void fill(struct bin *bins, unsigned scale, xt_wide from, xt_wide to, int
 /* A count matters only once time passes, so the order within an instant does not. */
 static void sweep(struct side *side, unsigned scale, xt_wide origin)
 {
-	const struct xt_record *begin = xt_sorter_next(side->begins),
-			       *end = xt_sorter_next(side->ends);
-	for (int64_t open = 0, since = 0; end;) {
-		bool opens = begin && begin->key < end->key;
-		int64_t now = opens ? begin->key : end->key;
+	struct xt_span_edges *edges = &side->edges;
+	struct xt_keys begins = {0}, ends = {0};
+	for (int64_t open = 0, since = 0; edges->ends && xt_has_key(&ends, edges->ends);) {
+		bool opens = xt_has_key(&begins, edges->begins) && *begins.at < *ends.at;
+		int64_t now = opens ? *begins.at++ : *ends.at++;
 		if (open > 0)
 			fill(side->bins, scale, since - origin, now - origin, open);
 		since = now;
 		open += opens ? 1 : -1;
-		if (opens)
-			begin = xt_sorter_next(side->begins);
-		else
-			end = xt_sorter_next(side->ends);
 	}
-	xt_sorter_reset(side->begins);
-	xt_sorter_reset(side->ends);
+	xt_span_edges_clear(edges);
 }
 
 void xt_over_time_end_profile(struct xt_over_time *series)
@@ -139,9 +132,7 @@ void xt_over_time_put(const struct xt_over_time *series, const struct xt_outlet 
 
 void xt_over_time_close(struct xt_over_time *series)
 {
-	for (size_t side = 0; side < SIDES; side++) {
-		xt_sorter_close(series->sides[side].begins);
-		xt_sorter_close(series->sides[side].ends);
-	}
+	for (size_t side = 0; side < SIDES; side++)
+		xt_span_edges_clear(&series->sides[side].edges);
 	g_free(series);
 }

@@ -1,5 +1,6 @@
 #include "stream/decode.h"
 
+#include "base/simd.h"
 #include "stream/names.h"
 
 /* A scalar stands for any number of rows, so size alone does not bound the memory. */
@@ -96,13 +97,13 @@ static const char *decode_dict(struct xt_batch *batch, size_t column, const msgp
 		xt_batch_add_text(batch, column, text->via.str.ptr, text->via.str.size);
 	}
 	const int32_t *codes = batch->columns[column].codes;
+	uint32_t strays = 0, size = dict->via.array.size;
 	for (size_t row = 0; row < batch->rows; row++)
-		if (codes[row] != XT_NO_CODE && (uint32_t)codes[row] >= dict->via.array.size)
-			return "a code lies outside its dict";
-	return NULL;
+		strays |= (codes[row] != XT_NO_CODE) & ((uint32_t)codes[row] >= size);
+	return strays ? "a code lies outside its dict" : NULL;
 }
 
-static int64_t *widen_ints(const char *bytes, size_t rows)
+XT_VECTORIZED static int64_t *widen_ints(const char *bytes, size_t rows)
 {
 	int64_t *ints = g_new(int64_t, rows);
 	for (size_t row = 0; row < rows; row++) {

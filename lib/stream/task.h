@@ -64,3 +64,18 @@ static inline int64_t xt_task_return_ns(struct xt_task_times task)
 {
 	return xt_task_starts_early(task) ? XT_NULL : xt_minus(task.complete, task.terminate);
 }
+
+/* Three of those lengths for each row of a batch, which is much faster than one by one. */
+struct xt_task_lengths {
+	int64_t *host, *active, *overhead;
+};
+
+struct xt_task_lengths xt_task_lengths(const struct xt_batch *tasks);
+
+static inline void xt_task_lengths_clear(struct xt_task_lengths *lengths)
+{
+	g_free(lengths->host); /* The others lie behind it. */
+}
+
+typedef struct xt_task_lengths xt_lengths;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(xt_lengths, xt_task_lengths_clear)

@@ -4,6 +4,7 @@
 
 #include "base/backlog.h"
 #include "base/io.h"
+#include "base/simd.h"
 
 _Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "packed columns are copied as they lie");
 
@@ -74,17 +75,25 @@ static void pack_bin(msgpack_packer *packer, const char *form, const void *bytes
 	msgpack_pack_bin_with_body(packer, bytes, size);
 }
 
+/* False if one does not fit. */
+XT_VECTORIZED static bool narrow_ints(int32_t *narrow, const int64_t *ints, size_t rows)
+{
+	int64_t misfits = 0;
+	for (size_t row = 0; row < rows; row++) {
+		int64_t value = ints[row];
+		misfits |= xt_known(value) & ((value <= INT32_MIN) | (value > INT32_MAX));
+		narrow[row] = (int32_t)(xt_known(value) ? value : INT32_MIN);
+	}
+	return !misfits;
+}
+
 static void pack_ints(msgpack_packer *packer, const int64_t *ints, size_t rows)
 {
 	g_autofree int32_t *narrow = g_new(int32_t, rows);
-	for (size_t row = 0; row < rows; row++) {
-		if (xt_known(ints[row]) && (ints[row] <= INT32_MIN || ints[row] > INT32_MAX)) {
-			pack_bin(packer, "i64", ints, rows * sizeof *ints);
-			return;
-		}
-		narrow[row] = xt_known(ints[row]) ? (int32_t)ints[row] : INT32_MIN;
-	}
-	pack_bin(packer, "i32", narrow, rows * sizeof *narrow);
+	if (narrow_ints(narrow, ints, rows))
+		pack_bin(packer, "i32", narrow, rows * sizeof *narrow);
+	else
+		pack_bin(packer, "i64", ints, rows * sizeof *ints);
 }
 
 static bool is_constant(const struct xt_column *column, size_t rows)

@@ -25,7 +25,7 @@ made() {
 measure() {
 	local run
 	answer=$DATA/answer.$$
-	read -r cpu wall peak user < <(
+	read -r cpu wall peak user spilled < <(
 		for ((run = 0; run < RUNS; run++)); do resources "$answer" "$2"; done | sort -n | head -n 1
 	)
 	printf '%-52s %8.3f s CPU (%.2f user) %8.3f s wall %7.1f MB\n' "$1" "$cpu" "$user" "$wall" "$peak"

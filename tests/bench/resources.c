@@ -1,14 +1,31 @@
-/* resources OUTPUT COMMAND: runs a shell command, and prints its CPU seconds, wall seconds,
- * peak megabytes and user seconds. The peak is the sum of every process's own peak, which
- * is more than they ever hold at once. */
+/* resources OUTPUT COMMAND: runs a shell command, and prints its CPU seconds, wall seconds, peak
+ * megabytes, user seconds and spilled megabytes. The peak is the sum of every process's own peak,
+ * which is more than they ever hold at once. Spill is the most that was on disk at one look. */
 #include <fcntl.h>
 #include <glib.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void note_peaks(GHashTable *peaks, int pid)
+/* Spill files are the open ones that have no name. */
+static int64_t spilled_by(int pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/fd", pid);
+	g_autoptr(GDir) descriptors = g_dir_open(path, 0, NULL);
+	int64_t bytes = 0;
+	for (const char *name; descriptors && (name = g_dir_read_name(descriptors));) {
+		g_autofree char *link = g_build_filename(path, name, NULL);
+		struct stat file;
+		if (stat(link, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink == 0)
+			bytes += file.st_size;
+	}
+	return bytes;
+}
+
+/* Notes the peaks of a process and its descendants, and returns what they have spilled. */
+static int64_t look_at(GHashTable *peaks, int pid)
 {
 	g_autofree char *status_path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
 	g_autofree char *children_path = g_strdup_printf("/proc/%d/task/%d/children", pid, pid),
@@ -19,11 +36,12 @@ static void note_peaks(GHashTable *peaks, int pid)
 	if (line)
 		g_hash_table_insert(peaks, GINT_TO_POINTER(pid),
 				    GINT_TO_POINTER(strtol(line + strlen("VmHWM:"), NULL, 10)));
-	if (!g_file_get_contents(children_path, &children, NULL, NULL))
-		return;
+	int64_t spilled = spilled_by(pid);
+	g_file_get_contents(children_path, &children, NULL, NULL);
 	char *rest = children;
-	for (long child; (child = strtol(rest, &rest, 10)) > 0;)
-		note_peaks(peaks, (int)child);
+	for (long child; rest && (child = strtol(rest, &rest, 10)) > 0;)
+		spilled += look_at(peaks, (int)child);
+	return spilled;
 }
 
 static double seconds(struct timeval time)
@@ -45,9 +63,11 @@ int main(int argc, char **argv)
 	g_autoptr(GHashTable) peaks = g_hash_table_new(NULL, NULL);
 	struct rusage usage;
 	int status = 1;
+	int64_t most_spilled = 0;
 	while (wait4(pid, &status, WNOHANG, &usage) == 0) {
-		note_peaks(peaks, pid);
-		g_usleep((gulong)CLAMP((g_get_monotonic_time() - start) / 50, 500, 10000));
+		int64_t spilled = look_at(peaks, pid);
+		most_spilled = MAX(most_spilled, spilled);
+		g_usleep((gulong)CLAMP((g_get_monotonic_time() - start) / 50, 500, 20000));
 	}
 	double wall = (double)(g_get_monotonic_time() - start) / 1e6, kibibytes = 0;
 	g_autoptr(GList) values = g_hash_table_get_values(peaks);
@@ -57,7 +77,8 @@ int main(int argc, char **argv)
 		fprintf(stderr, "resources: '%s' failed\n", argv[2]);
 		return 1;
 	}
-	printf("%.4f %.4f %.1f %.4f\n", seconds(usage.ru_utime) + seconds(usage.ru_stime), wall,
-	       MAX(kibibytes, (double)usage.ru_maxrss) * 1024 / 1e6, seconds(usage.ru_utime));
+	printf("%.4f %.4f %.1f %.4f %.1f\n", seconds(usage.ru_utime) + seconds(usage.ru_stime),
+	       wall, MAX(kibibytes, (double)usage.ru_maxrss) * 1024 / 1e6, seconds(usage.ru_utime),
+	       (double)most_spilled / 1e6);
 	return 0;
 }

@@ -1,7 +1,8 @@
-/* The external sort agrees with a plain stable sort, whatever the budget. */
+/* Each external sort agrees with a plain stable sort, whatever the budget. */
 #include <glib.h>
 
 #include "base/sort.h"
+#include "base/sort_keys.h"
 
 struct item {
 	int64_t key;
@@ -75,6 +76,45 @@ static void sorts_like_the_reference(const void *budget)
 	xt_sorter_close(sorter);
 }
 
+static int by_value(const void *a, const void *b)
+{
+	return (*(const int64_t *)a > *(const int64_t *)b) -
+	       (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+enum shape { WITH_EXTREMES, CLOSE, RISING, FALLING, EQUAL, SHAPES };
+
+static void sort_keys_shaped(enum shape shape, size_t count, size_t budget)
+{
+	g_autoptr(GRand) dice = g_rand_new_with_seed(shape);
+	g_autofree int64_t *keys = g_new(int64_t, count + 1);
+	for (size_t at = 0; at < count; at++) {
+		int64_t jitter = g_rand_int_range(dice, -3000, 3000), place = (int64_t)at * 7;
+		keys[at] = (int64_t[]){random_key(dice), jitter, place + jitter, -place, 5}[shape];
+	}
+	struct xt_error err = {0};
+	struct xt_key_sorter *sorter = xt_key_sorter_open(budget, &err);
+	for (size_t at = 0; at < count; at += 777)
+		xt_key_sorter_add(sorter, keys + at, MIN(777, count - at));
+	qsort(keys, count, sizeof *keys, by_value);
+	size_t seen = 0;
+	for (struct xt_keys got = {0}; xt_has_key(&got, sorter); got.at++) {
+		g_assert_cmpuint(seen, <, count);
+		g_assert_cmpint(*got.at, ==, keys[seen++]);
+	}
+	g_assert_cmpuint(seen, ==, count);
+	g_assert_false(xt_failed(&err));
+	xt_key_sorter_close(sorter);
+}
+
+static void sorts_keys_like_qsort(void)
+{
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		for (size_t budget = 1 << 10; budget <= 4 << 20; budget *= 16)
+			for (size_t count = 0; count < 100000; count = count * 40 + 1)
+				sort_keys_shaped(shape, count, budget);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -84,5 +124,6 @@ int main(int argc, char **argv)
 			     sorts_like_the_reference);
 	g_test_add_data_func("/sort/merges-of-merges", GSIZE_TO_POINTER(4 << 10),
 			     sorts_like_the_reference);
+	g_test_add_func("/sort/keys", sorts_keys_like_qsort);
 	return g_test_run();
 }

@@ -1,60 +1,47 @@
-/* Begins and ends are sorted apart, since begins mostly arrive in order already. */
 #include "analysis/map/concurrency.h"
 
-#include <glib.h>
+struct peak {
+	int64_t height, first_reached, last_left;
+};
 
-void xt_concurrency_init(struct xt_concurrency *concurrency, size_t budget, struct xt_error *err)
+/* The ends are read `height` places behind the begins. If a begin comes before that end, one
+ * more is open than ever before. This seldom happens, so unlike a merge it has no branch that
+ * the processor cannot foresee. A span is over at its end. */
+static struct peak find_peak(const struct xt_span_edges *edges)
 {
-	*concurrency = (struct xt_concurrency){.budget = budget, .err = err};
-}
-
-void xt_concurrency_add(struct xt_concurrency *concurrency, const int64_t *begins,
-			const int64_t *lengths, size_t count)
-{
-	if (!concurrency->begins) {
-		concurrency->begins = xt_sorter_open(concurrency->budget / 2, concurrency->err);
-		concurrency->ends = xt_sorter_open(concurrency->budget / 2, concurrency->err);
+	struct peak peak = {0};
+	struct xt_keys begins = {0}, ends = {0};
+	while (xt_has_key(&begins, edges->begins) && xt_has_key(&ends, edges->ends)) {
+		int64_t begin = *begins.at++;
+		if (begin < *ends.at) {
+			peak.height++;
+			peak.first_reached = begin;
+		} else {
+			ends.at++;
+		}
+		if (xt_has_key(&ends, edges->ends) && begin < *ends.at)
+			peak.last_left = *ends.at;
 	}
-	for (size_t at = 0; at < count; at++) {
-		if (lengths[at] <= 0)
-			continue;
-		xt_sorter_add(concurrency->begins, begins[at], NULL, 0);
-		xt_sorter_add(concurrency->ends, begins[at] + lengths[at], NULL, 0);
-	}
+	return peak;
 }
 
 static void sweep(struct xt_concurrency *concurrency, xt_wide origin)
 {
-	const struct xt_record *begin = xt_sorter_next(concurrency->begins),
-			       *end = xt_sorter_next(concurrency->ends);
-	for (int64_t open = 0; end;) {
-		/* A span is over at its end, so at the same instant an end comes first. */
-		if (begin && begin->key < end->key) {
-			if (++open > concurrency->peak) {
-				concurrency->peak = open;
-				concurrency->first_reached_ns = begin->key - origin;
-			}
-			begin = xt_sorter_next(concurrency->begins);
-		} else {
-			if (open-- == concurrency->peak)
-				concurrency->last_left_ns = end->key - origin;
-			end = xt_sorter_next(concurrency->ends);
-		}
+	struct peak peak = find_peak(&concurrency->edges);
+	if (peak.height > concurrency->peak) {
+		concurrency->peak = peak.height;
+		concurrency->first_reached_ns = peak.first_reached - origin;
 	}
+	if (peak.height == concurrency->peak)
+		concurrency->last_left_ns = peak.last_left - origin;
 }
 
 void xt_concurrency_end_profile(struct xt_concurrency *concurrency, int64_t begin, int64_t end)
 {
-	if (concurrency->begins)
+	if (concurrency->edges.begins)
 		sweep(concurrency, begin - concurrency->elapsed_ns);
 	concurrency->elapsed_ns += (xt_wide)end - begin;
 	if (concurrency->peak == 0)
 		concurrency->last_left_ns = concurrency->elapsed_ns;
-	xt_concurrency_clear(concurrency);
-}
-
-void xt_concurrency_clear(struct xt_concurrency *concurrency)
-{
-	g_clear_pointer(&concurrency->begins, xt_sorter_close);
-	g_clear_pointer(&concurrency->ends, xt_sorter_close);
+	xt_span_edges_clear(&concurrency->edges);
 }

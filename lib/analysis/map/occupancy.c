@@ -33,12 +33,10 @@ static inline void add_launch(struct xt_occupancy *occupancy, int64_t launch, ui
 
 static void add_tasks(struct xt_occupancy *occupancy, const struct xt_batch *tasks)
 {
-	g_autofree int64_t *lengths = g_new(int64_t, tasks->rows);
+	g_auto(xt_lengths) lengths = xt_task_lengths(tasks);
 	g_autofree uint32_t *indexes = g_new(uint32_t, tasks->rows);
-	for (size_t row = 0; row < tasks->rows; row++)
-		lengths[row] = xt_task_active_ns(xt_task_times(tasks, row));
 	size_t known = occupancy->threads.count;
-	if (!xt_threads_find(&occupancy->threads, tasks, lengths, indexes, occupancy->err))
+	if (!xt_threads_find(&occupancy->threads, tasks, lengths.active, indexes, occupancy->err))
 		return;
 	for (; known < occupancy->threads.count; known++) {
 		struct xt_thread_load *thread = &occupancy->threads.list[known];
@@ -47,12 +45,11 @@ static void add_tasks(struct xt_occupancy *occupancy, const struct xt_batch *tas
 	}
 	for (size_t row = 0; row < tasks->rows; row++) {
 		struct xt_task_times task = xt_task_times(tasks, row);
-		if (xt_known(lengths[row]))
+		if (xt_known(lengths.active[row]))
 			add_launch(occupancy, task.launch,
 				   (uint64_t)indexes[row] << WORK_BITS | xt_task_work(tasks, row),
-				   lengths[row],
-				   xt_known(xt_task_host_ns(task)) ? xt_task_queue_ns(task)
-								   : XT_NULL);
+				   lengths.active[row],
+				   xt_known(lengths.host[row]) ? xt_task_queue_ns(task) : XT_NULL);
 		else
 			device_numbered(occupancy, xt_int(tasks, XT_TASK_DEVICE, row))->tasks++;
 	}

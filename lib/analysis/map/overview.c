@@ -1,5 +1,6 @@
 #include "analysis/map/overview.h"
 
+#include "base/simd.h"
 #include "stream/task.h"
 #include "stream/window.h"
 
@@ -24,12 +25,12 @@ static void extend(struct xt_overview *overview, struct xt_extent extent)
 	overview->last = xt_greatest(overview->last, extent.last);
 }
 
-static struct xt_extent column_extent(const struct xt_batch *batch, size_t column)
+XT_VECTORIZED static struct xt_extent column_extent(const struct xt_batch *batch, size_t column)
 {
 	/* Less 1, null wraps round to the greatest value, and so needs no branch. */
 	int64_t before_first = INT64_MAX, last = XT_NULL;
 	const int64_t *times = batch->columns[column].ints;
-	for (size_t row = 0; times && row < batch->rows; row++) {
+	for (size_t row = 0, rows = times ? batch->rows : 0; row < rows; row++) {
 		before_first = MIN(before_first, (int64_t)((uint64_t)times[row] - 1));
 		last = MAX(last, times[row]);
 	}

@@ -22,9 +22,11 @@ struct xt_thread_load {
 /* Starts as {0}. */
 struct xt_threads {
 	struct xt_thread_load *list;
-	size_t count;
-	uint32_t *slots; /* a hash table of indexes into the list, plus 1 */
-	size_t slot_count;
+	size_t count, capacity;
+	struct xt_thread_table {
+		uint64_t *slots; /* a tag, over an index into the list plus 1 */
+		size_t used, size;
+	} packed, hashed;
 };
 
 /* Sets indexes[row] to the place in the list of each task's thread, adding those that are new.

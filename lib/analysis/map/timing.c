@@ -49,7 +49,7 @@ struct side {
 struct xt_timing {
 	struct side sides[SIDES];
 	struct xt_distribution *overheads;
-	xt_wide queue_ns, return_ns;
+	xt_wide queue_ns; /* The rest of the overhead is the return. */
 	bool has_returns, has_wall;
 	int64_t wall_begin, wall_end; /* of this profile; the first is greater while it has none */
 };
@@ -62,7 +62,7 @@ struct xt_timing *xt_timing_open(size_t budget, struct xt_error *err)
 				     .wall_end = INT64_MIN};
 	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++) {
 		side->lengths = xt_distribution_open(err);
-		xt_concurrency_init(&side->concurrency, budget / SIDES, err);
+		side->concurrency.edges = (struct xt_span_edges){budget / SIDES, err};
 	}
 	return timing;
 }
@@ -80,37 +80,31 @@ static void add_spans(struct xt_timing *timing, struct side *side, const int64_t
 	timing->wall_begin = first;
 	timing->wall_end = last;
 	xt_distribution_add(side->lengths, lengths, count);
-	xt_concurrency_add(&side->concurrency, begins, lengths, count);
+	xt_span_edges_add(&side->concurrency.edges, begins, lengths, count);
 }
 
 void xt_timing_add(struct xt_timing *timing, const struct xt_batch *tasks)
 {
 	size_t count = tasks->rows;
-	g_autofree int64_t *host = g_new(int64_t, count), *active = g_new(int64_t, count),
-			   *overhead = g_new(int64_t, count);
-	xt_wide queue_ns = 0, return_ns = 0;
+	g_auto(xt_lengths) lengths = xt_task_lengths(tasks);
+	xt_wide queue_ns = 0;
 	bool has_returns = false;
 	for (size_t row = 0; row < count; row++) {
-		struct xt_task_times task = xt_task_times(tasks, row);
-		host[row] = xt_task_host_ns(task);
-		active[row] = xt_task_active_ns(task);
-		overhead[row] = xt_minus(host[row], active[row]);
-		if (!xt_known(overhead[row]))
+		if (!xt_known(lengths.overhead[row]))
 			continue;
+		struct xt_task_times task = xt_task_times(tasks, row);
 		queue_ns += (xt_wide)task.launch - task.dispatch;
-		return_ns += (xt_wide)xt_task_host_end(task) - task.terminate;
 		has_returns |= xt_known(task.complete);
 	}
 	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++)
 		side->has_tasks |= count > 0;
 	timing->queue_ns += queue_ns;
-	timing->return_ns += return_ns;
 	timing->has_returns |= has_returns;
-	add_spans(timing, &timing->sides[HOST], tasks->columns[XT_TASK_DISPATCH_NS].ints, host,
-		  count);
-	add_spans(timing, &timing->sides[DEVICE], tasks->columns[XT_TASK_LAUNCH_NS].ints, active,
-		  count);
-	xt_distribution_add(timing->overheads, overhead, count);
+	add_spans(timing, &timing->sides[HOST], tasks->columns[XT_TASK_DISPATCH_NS].ints,
+		  lengths.host, count);
+	add_spans(timing, &timing->sides[DEVICE], tasks->columns[XT_TASK_LAUNCH_NS].ints,
+		  lengths.active, count);
+	xt_distribution_add(timing->overheads, lengths.overhead, count);
 }
 
 void xt_timing_end_profile(struct xt_timing *timing)
@@ -185,7 +179,8 @@ static void put_overhead(const struct xt_timing *timing, const struct xt_outlet 
 		xt_set_int(row, OVERHEAD_QUEUE_NS, xt_checked(outlet, timing->queue_ns));
 	}
 	if (timing->has_returns)
-		xt_set_int(row, OVERHEAD_RETURN_NS, xt_checked(outlet, timing->return_ns));
+		xt_set_int(row, OVERHEAD_RETURN_NS,
+			   xt_checked(outlet, moments->total - timing->queue_ns));
 	xt_end_last_row(row);
 }
 
@@ -202,7 +197,7 @@ void xt_timing_close(struct xt_timing *timing)
 {
 	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++) {
 		xt_distribution_close(side->lengths);
-		xt_concurrency_clear(&side->concurrency);
+		xt_span_edges_clear(&side->concurrency.edges);
 	}
 	xt_distribution_close(timing->overheads);
 	g_free(timing);

@@ -1,0 +1,15 @@
+/* The begins and the ends of spans, each in order. They are sorted apart, since begins mostly
+ * arrive in order already. */
+#pragma once
+#include "base/sort_keys.h"
+
+struct xt_span_edges {
+	size_t budget;
+	struct xt_error *err;
+	struct xt_key_sorter *begins, *ends; /* NULL until spans are added */
+};
+
+/* Spans [begins[i], begins[i] + lengths[i]). Skips those whose length is 0 or null. */
+void xt_span_edges_add(struct xt_span_edges *edges, const int64_t *begins, const int64_t *lengths,
+		       size_t count);
+void xt_span_edges_clear(struct xt_span_edges *edges); /* More may be added after this. */
