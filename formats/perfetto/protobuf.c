@@ -1,6 +1,9 @@
+/* A timeline as a Perfetto trace. Tracks and names are few, and go through protobuf-c. Events
+ * come by the million, and are encoded here, into the same bytes, ten times as fast. */
 #include "base/null.h"
 #include "perfetto/perfetto.h"
 #include "perfetto/trace.pb-c.h"
+#include "perfetto/wire.h"
 
 enum {
 	SEQUENCE = 1, /* Perfetto drops an event that belongs to none. */
@@ -10,178 +13,73 @@ enum {
 	MOST_PLAIN_BYTES = 128, /* that a packet or an annotation takes, apart from its text */
 };
 
+/* Field numbers, as in trace.proto. */
+enum { TRACE_PACKET = 1 };
+enum { PACKET_TIMESTAMP = 8, PACKET_SEQUENCE_ID = 10, PACKET_EVENT = 11, PACKET_FLAGS = 13 };
+enum {
+	EVENT_CATEGORY_IID = 3,
+	EVENT_ANNOTATION = 4,
+	EVENT_TYPE = 9,
+	EVENT_NAME_IID = 10,
+	EVENT_TRACK_UUID = 11,
+	EVENT_CATEGORY = 22,
+	EVENT_NAME = 23,
+	EVENT_INT_VALUE = 30,
+	EVENT_REAL_VALUE = 44,
+	EVENT_FLOW_ID = 47,
+	EVENT_TERMINATING_FLOW_ID = 48,
+};
+enum {
+	ANNOTATION_NAME_IID = 1,
+	ANNOTATION_BOOL = 2,
+	ANNOTATION_INT = 4,
+	ANNOTATION_REAL = 5,
+	ANNOTATION_TEXT = 6,
+	ANNOTATION_NAME = 10,
+};
+
 /* Perfetto numbers each of these apart. */
-enum name_use { CATEGORY = 1, EVENT_NAME = 2, ANNOTATION_NAME = 4 };
+enum name_use { AS_CATEGORY = 1, AS_EVENT_NAME = 2, AS_ANNOTATION_NAME = 4 };
 
 struct writer {
 	struct xt_canvas canvas;
 	FILE *file;
-	uint8_t *buffer;
-	size_t used, room;
-	Pf__Annotation *annotations, **annotation_list;
-	size_t annotation_room;
+	uint8_t *buffer, *at, *limit;
 	uint8_t announced[XT_MOST_NAMES]; /* the uses of each name so far */
 };
 
 static void flush(struct writer *writer)
 {
-	fwrite(writer->buffer, 1, writer->used, writer->file);
-	writer->used = 0;
+	fwrite(writer->buffer, 1, (size_t)(writer->at - writer->buffer), writer->file);
+	writer->at = writer->buffer;
 }
 
-/* A bound on the size spares protobuf-c a second walk through the message. */
-static uint8_t *make_room(struct writer *writer, size_t more_bytes)
+static void empty_buffer(struct writer *writer, size_t least_room)
 {
-	size_t most = MOST_PLAIN_BYTES + more_bytes;
-	if (writer->used + most > writer->room)
-		flush(writer);
-	if (most > writer->room) {
-		writer->room = most;
-		writer->buffer = g_realloc(writer->buffer, most);
+	flush(writer);
+	if (least_room > (size_t)(writer->limit - writer->buffer)) {
+		writer->at = writer->buffer = g_realloc(writer->buffer, least_room);
+		writer->limit = writer->buffer + least_room;
 	}
-	return writer->buffer + writer->used;
 }
 
-static void put_packet(struct writer *writer, Pf__Packet *packet, size_t more_bytes)
+/* Where to write a packet that has this many bytes of text and annotations. */
+static inline uint8_t *make_room(struct writer *writer, size_t more_bytes)
+{
+	size_t most = MOST_PLAIN_BYTES + more_bytes + WIRE_SLACK;
+	if (G_UNLIKELY(most > (size_t)(writer->limit - writer->at)))
+		empty_buffer(writer, most);
+	return writer->at;
+}
+
+static void pack(struct writer *writer, Pf__Packet *packet)
 {
 	Pf__Trace trace = PF__TRACE__INIT;
 	packet->sequence_id = SEQUENCE;
 	trace.n_packet = 1;
 	trace.packet = &packet;
-	uint8_t *room = make_room(writer, more_bytes);
-	writer->used += pf__trace__pack(&trace, room);
-}
-
-static void put_brief(struct writer *writer, Pf__BriefEvent *event, int64_t ns)
-{
-	Pf__BriefPacket packet = PF__BRIEF_PACKET__INIT;
-	packet.timestamp = (uint64_t)ns;
-	packet.sequence_id = SEQUENCE;
-	packet.event = event;
-	Pf__BriefTrace trace = PF__BRIEF_TRACE__INIT;
-	trace.packet = &packet;
-	uint8_t *room = make_room(writer, 0);
-	writer->used += pf__brief_trace__pack(&trace, room);
-}
-
-static void announce(struct writer *writer, struct xt_name name, enum name_use use)
-{
-	Pf__Name entry = PF__NAME__INIT;
-	entry.iid = name.id;
-	entry.text = (char *)name.text;
-	Pf__Interned interned = PF__INTERNED__INIT;
-	interned.category = use == CATEGORY ? &entry : NULL;
-	interned.event_name = use == EVENT_NAME ? &entry : NULL;
-	interned.annotation_name = use == ANNOTATION_NAME ? &entry : NULL;
-	Pf__Packet packet = PF__PACKET__INIT;
-	packet.interned = &interned;
-	put_packet(writer, &packet, strlen(name.text));
-	writer->announced[name.id] |= (uint8_t)use;
-}
-
-/* Sets the name's number, or else its text. Returns the bytes that the text takes. */
-static size_t set_name(struct writer *writer, struct xt_name name, enum name_use use,
-		       protobuf_c_boolean *has_id, uint64_t *id, char **text)
-{
-	if (!name.id) {
-		*text = (char *)name.text;
-		return name.text ? strlen(name.text) : 0;
-	}
-	if (!(writer->announced[name.id] & use))
-		announce(writer, name, use);
-	*has_id = true;
-	*id = name.id;
-	return 0;
-}
-
-static size_t annotate(struct writer *writer, Pf__Annotation *out, const struct xt_argument *from)
-{
-	*out = (Pf__Annotation)PF__ANNOTATION__INIT;
-	size_t bytes = MOST_PLAIN_BYTES + set_name(writer, from->name, ANNOTATION_NAME,
-						   &out->has_name_iid, &out->name_iid, &out->name);
-	if (from->value.type == XT_INT) {
-		out->value_case = PF__ANNOTATION__VALUE_INT_VALUE;
-		out->int_value = from->value.integer;
-	} else if (from->value.type == XT_BOOL) {
-		out->value_case = PF__ANNOTATION__VALUE_BOOL_VALUE;
-		out->bool_value = from->value.integer != 0;
-	} else if (from->value.type == XT_REAL) {
-		out->value_case = PF__ANNOTATION__VALUE_REAL_VALUE;
-		out->real_value = from->value.real;
-	} else {
-		out->value_case = PF__ANNOTATION__VALUE_TEXT_VALUE;
-		out->text_value = (char *)from->value.text;
-		bytes += from->value.length;
-	}
-	return bytes;
-}
-
-static size_t set_annotations(struct writer *writer, Pf__Event *event, const struct xt_slice *slice)
-{
-	size_t count = slice->argument_count, bytes = 0;
-	if (count > writer->annotation_room) {
-		writer->annotation_room = count;
-		writer->annotations = g_renew(Pf__Annotation, writer->annotations, count);
-		writer->annotation_list = g_renew(Pf__Annotation *, writer->annotation_list, count);
-	}
-	for (size_t at = 0; at < count; at++) {
-		writer->annotation_list[at] = &writer->annotations[at];
-		bytes += annotate(writer, &writer->annotations[at], &slice->arguments[at]);
-	}
-	event->n_annotation = count;
-	event->annotation = writer->annotation_list;
-	return bytes;
-}
-
-static void begin_slice(struct xt_canvas *canvas, const struct xt_slice *slice)
-{
-	struct writer *writer = (struct writer *)canvas;
-	Pf__Event event = PF__EVENT__INIT;
-	event.type = slice->length_ns == 0 ? PF__EVENT__TYPE__INSTANT : PF__EVENT__TYPE__BEGIN;
-	event.track_uuid = slice->lane->id;
-	if (slice->arrow_out) {
-		event.arrow_case = PF__EVENT__ARROW_FLOW_ID;
-		event.flow_id = slice->arrow_out;
-	} else if (slice->arrow_in) {
-		event.arrow_case = PF__EVENT__ARROW_TERMINATING_FLOW_ID;
-		event.terminating_flow_id = slice->arrow_in;
-	}
-	size_t bytes = set_annotations(writer, &event, slice);
-	bytes += set_name(writer, slice->name, EVENT_NAME, &event.has_name_iid, &event.name_iid,
-			  &event.name);
-	bytes += set_name(writer, slice->category, CATEGORY, &event.has_category_iid,
-			  &event.category_iid, &event.category);
-	Pf__Packet packet = PF__PACKET__INIT;
-	packet.has_timestamp = packet.has_sequence_flags = true;
-	packet.timestamp = (uint64_t)slice->begin_ns;
-	packet.sequence_flags = NEEDS_STATE;
-	packet.event = &event;
-	put_packet(writer, &packet, bytes);
-}
-
-static void end_slice(struct xt_canvas *canvas, uint32_t lane, int64_t ns)
-{
-	Pf__BriefEvent event = PF__BRIEF_EVENT__INIT;
-	event.type = PF__EVENT__TYPE__END;
-	event.track_uuid = lane;
-	put_brief((struct writer *)canvas, &event, ns);
-}
-
-static void count(struct xt_canvas *canvas, const struct xt_canvas_track *counter, int64_t ns,
-		  double value)
-{
-	Pf__BriefEvent event = PF__BRIEF_EVENT__INIT;
-	event.type = PF__EVENT__TYPE__COUNTER;
-	event.track_uuid = counter->id;
-	if (value >= 0 && value < 0x1p53 &&
-	    value == (double)(int64_t)value) { /* which is shorter */
-		event.value_case = PF__BRIEF_EVENT__VALUE_INT_VALUE;
-		event.int_value = (int64_t)value;
-	} else {
-		event.value_case = PF__BRIEF_EVENT__VALUE_REAL_VALUE;
-		event.real_value = value;
-	}
-	put_brief((struct writer *)canvas, &event, ns);
+	uint8_t *at = make_room(writer, pf__trace__get_packed_size(&trace));
+	writer->at = at + pf__trace__pack(&trace, at);
 }
 
 static void declare(struct xt_canvas *canvas, const struct xt_canvas_track *from)
@@ -199,7 +97,122 @@ static void declare(struct xt_canvas *canvas, const struct xt_canvas_track *from
 	track.sibling_rank = from->rank;
 	Pf__Packet packet = PF__PACKET__INIT;
 	packet.track = &track;
-	put_packet((struct writer *)canvas, &packet, strlen(from->name));
+	pack((struct writer *)canvas, &packet);
+}
+
+static void announce(struct writer *writer, struct xt_name name, enum name_use use)
+{
+	Pf__Name entry = PF__NAME__INIT;
+	entry.iid = name.id;
+	entry.text = (char *)name.text;
+	Pf__Interned interned = PF__INTERNED__INIT;
+	interned.category = use == AS_CATEGORY ? &entry : NULL;
+	interned.event_name = use == AS_EVENT_NAME ? &entry : NULL;
+	interned.annotation_name = use == AS_ANNOTATION_NAME ? &entry : NULL;
+	Pf__Packet packet = PF__PACKET__INIT;
+	packet.interned = &interned;
+	pack(writer, &packet);
+	writer->announced[name.id] |= (uint8_t)use;
+}
+
+/* Announces the name's number if that is new. Returns the bytes of one that has none. */
+static inline size_t prepare_name(struct writer *writer, struct xt_name name, enum name_use use)
+{
+	if (G_UNLIKELY(!name.id))
+		return strlen(name.text);
+	if (G_UNLIKELY(!(writer->announced[name.id] & use)))
+		announce(writer, name, use);
+	return 0;
+}
+
+/* Returns the most bytes that the slice's text and annotations can take. */
+static size_t prepare_slice(struct writer *writer, const struct xt_slice *slice)
+{
+	size_t bytes = 0;
+	for (size_t at = 0; at < slice->argument_count; at++) {
+		const struct xt_argument *argument = &slice->arguments[at];
+		bytes += MOST_PLAIN_BYTES + prepare_name(writer, argument->name, AS_ANNOTATION_NAME);
+		bytes += argument->value.type == XT_TEXT ? argument->value.length : 0;
+	}
+	bytes += prepare_name(writer, slice->name, AS_EVENT_NAME);
+	return bytes + prepare_name(writer, slice->category, AS_CATEGORY);
+}
+
+static inline uint8_t *put_annotation(uint8_t *at, const struct xt_argument *argument)
+{
+	const struct xt_value *value = &argument->value;
+	uint8_t *body = at = wire_open(at, EVENT_ANNOTATION);
+	if (argument->name.id)
+		at = wire_number(at, ANNOTATION_NAME_IID, argument->name.id);
+	if (value->type == XT_INT)
+		at = wire_number(at, ANNOTATION_INT, (uint64_t)value->integer);
+	else if (value->type == XT_BOOL)
+		at = wire_number(at, ANNOTATION_BOOL, value->integer != 0);
+	else if (value->type == XT_REAL)
+		at = wire_double(at, ANNOTATION_REAL, value->real);
+	else
+		at = wire_text(at, ANNOTATION_TEXT, value->text);
+	if (!argument->name.id)
+		at = wire_text(at, ANNOTATION_NAME, argument->name.text);
+	return wire_close(body, at);
+}
+
+/* Starts a packet's body, up to the body of its event. */
+static inline uint8_t *open_event(uint8_t *packet, int64_t ns)
+{
+	uint8_t *at = wire_number(packet, PACKET_TIMESTAMP, (uint64_t)ns);
+	return wire_open(wire_number(at, PACKET_SEQUENCE_ID, SEQUENCE), PACKET_EVENT);
+}
+
+static void begin_slice(struct xt_canvas *canvas, const struct xt_slice *slice)
+{
+	struct writer *writer = (struct writer *)canvas;
+	uint8_t *packet = wire_open(make_room(writer, prepare_slice(writer, slice)), TRACE_PACKET);
+	uint8_t *event = open_event(packet, slice->begin_ns), *at = event;
+	if (slice->category.id)
+		at = wire_number(at, EVENT_CATEGORY_IID, slice->category.id);
+	for (size_t argument = 0; argument < slice->argument_count; argument++)
+		at = put_annotation(at, &slice->arguments[argument]);
+	at = wire_number(at, EVENT_TYPE,
+			 slice->length_ns == 0 ? PF__EVENT__TYPE__INSTANT : PF__EVENT__TYPE__BEGIN);
+	if (slice->name.id)
+		at = wire_number(at, EVENT_NAME_IID, slice->name.id);
+	at = wire_number(at, EVENT_TRACK_UUID, slice->lane->id);
+	if (!slice->category.id)
+		at = wire_text(at, EVENT_CATEGORY, slice->category.text);
+	if (!slice->name.id)
+		at = wire_text(at, EVENT_NAME, slice->name.text);
+	if (slice->arrow_out)
+		at = wire_fixed64(at, EVENT_FLOW_ID, slice->arrow_out);
+	else if (slice->arrow_in)
+		at = wire_fixed64(at, EVENT_TERMINATING_FLOW_ID, slice->arrow_in);
+	at = wire_number(wire_close(event, at), PACKET_FLAGS, NEEDS_STATE);
+	writer->at = wire_close(packet, at);
+}
+
+static void end_slice(struct xt_canvas *canvas, uint32_t lane, int64_t ns)
+{
+	struct writer *writer = (struct writer *)canvas;
+	uint8_t *packet = wire_open(make_room(writer, 0), TRACE_PACKET);
+	uint8_t *event = open_event(packet, ns);
+	uint8_t *at = wire_number(event, EVENT_TYPE, PF__EVENT__TYPE__END);
+	at = wire_number(at, EVENT_TRACK_UUID, lane);
+	writer->at = wire_close(packet, wire_close(event, at));
+}
+
+static void count(struct xt_canvas *canvas, const struct xt_canvas_track *counter, int64_t ns,
+		  double value)
+{
+	struct writer *writer = (struct writer *)canvas;
+	uint8_t *packet = wire_open(make_room(writer, 0), TRACE_PACKET);
+	uint8_t *event = open_event(packet, ns);
+	uint8_t *at = wire_number(event, EVENT_TYPE, PF__EVENT__TYPE__COUNTER);
+	at = wire_number(at, EVENT_TRACK_UUID, counter->id);
+	if (value >= 0 && value < 0x1p53 && value == (double)(int64_t)value) /* which is shorter */
+		at = wire_number(at, EVENT_INT_VALUE, (uint64_t)(int64_t)value);
+	else
+		at = wire_double(at, EVENT_REAL_VALUE, value);
+	writer->at = wire_close(packet, wire_close(event, at));
 }
 
 static void close_writer(struct xt_canvas *canvas, bool whole)
@@ -208,8 +221,6 @@ static void close_writer(struct xt_canvas *canvas, bool whole)
 	if (whole)
 		flush(writer);
 	g_free(writer->buffer);
-	g_free(writer->annotations);
-	g_free(writer->annotation_list);
 	g_free(writer);
 }
 
@@ -218,11 +229,11 @@ struct xt_canvas *xt_perfetto_protobuf_open(FILE *file)
 	struct writer *writer = g_new0(struct writer, 1);
 	writer->canvas = (struct xt_canvas){declare, begin_slice, end_slice, count, close_writer};
 	writer->file = file;
-	writer->room = BUFFER_BYTES;
-	writer->buffer = g_malloc(writer->room);
+	writer->at = writer->buffer = g_malloc(BUFFER_BYTES);
+	writer->limit = writer->buffer + BUFFER_BYTES;
 	Pf__Packet first = PF__PACKET__INIT; /* Without it, numbered names are lost. */
 	first.has_sequence_flags = true;
 	first.sequence_flags = STATE_CLEARED;
-	put_packet(writer, &first, 0);
+	pack(writer, &first);
 	return &writer->canvas;
 }

@@ -26,7 +26,7 @@ struct xt_argument {
 
 struct xt_slice {
 	const struct xt_canvas_track *lane; /* only its id and parent are set */
-	struct xt_name name, category;	    /* A category's text may be NULL. */
+	struct xt_name name, category;
 	int64_t begin_ns, length_ns;	    /* The length is null for what never ended. */
 	uint64_t arrow_out, arrow_in;	    /* An arrow's number is at both its ends; 0 is none. */
 	const struct xt_argument *arguments;
