@@ -93,17 +93,17 @@ static void declare(struct xt_canvas *canvas, const struct xt_canvas_track *trac
 static void begin_slice(struct xt_canvas *canvas, const struct xt_slice *slice)
 {
 	bool ends = xt_known(slice->length_ns);
-	GString *out = begin_event(canvas, ends ? 'X' : 'B', slice->name.text, slice->lane->parent);
-	append_number(out, ",\"tid\":", slice->lane->id);
+	GString *out = begin_event(canvas, ends ? 'X' : 'B', slice->name.text, slice->group);
+	append_number(out, ",\"tid\":", slice->lane);
 	append_microseconds(out, ",\"ts\":", slice->begin_ns);
 	if (ends)
 		append_length(out, slice->length_ns);
 	if (slice->category.text)
 		append_member(out, "cat", (struct xt_value){XT_TEXT, .text = slice->category.text});
 	if (slice->arrow_out)
-		append_number(out, ",\"flow_out\":true,\"bind_id\":", (int64_t)slice->arrow_out);
+		append_number(out, ",\"flow_out\":true,\"bind_id\":", slice->arrow_out);
 	else if (slice->arrow_in)
-		append_number(out, ",\"flow_in\":true,\"bind_id\":", (int64_t)slice->arrow_in);
+		append_number(out, ",\"flow_in\":true,\"bind_id\":", slice->arrow_in);
 	g_string_append(out, ",\"args\":{");
 	for (size_t at = 0; at < slice->argument_count; at++)
 		append_member(out, slice->arguments[at].name.text, slice->arguments[at].value);

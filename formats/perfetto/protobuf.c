@@ -1,6 +1,7 @@
 /* A timeline as a Perfetto trace. Tracks and names are few, and go through protobuf-c. Events
  * come by the million, and are encoded here, into the same bytes, ten times as fast. */
 #include "base/null.h"
+#include "perfetto/buffer.h"
 #include "perfetto/perfetto.h"
 #include "perfetto/trace.pb-c.h"
 #include "perfetto/wire.h"
@@ -9,7 +10,6 @@ enum {
 	SEQUENCE = 1, /* Perfetto drops an event that belongs to none. */
 	STATE_CLEARED = 1,
 	NEEDS_STATE = 2,
-	BUFFER_BYTES = 256 << 10,
 	MOST_PLAIN_BYTES = 128, /* that a packet or an annotation takes, apart from its text */
 };
 
@@ -43,33 +43,14 @@ enum name_use { AS_CATEGORY = 1, AS_EVENT_NAME = 2, AS_ANNOTATION_NAME = 4 };
 
 struct writer {
 	struct xt_canvas canvas;
-	FILE *file;
-	uint8_t *buffer, *at, *limit;
+	struct xt_trace_buffer out;
 	uint8_t announced[XT_MOST_NAMES]; /* the uses of each name so far */
 };
-
-static void flush(struct writer *writer)
-{
-	fwrite(writer->buffer, 1, (size_t)(writer->at - writer->buffer), writer->file);
-	writer->at = writer->buffer;
-}
-
-static void empty_buffer(struct writer *writer, size_t least_room)
-{
-	flush(writer);
-	if (least_room > (size_t)(writer->limit - writer->buffer)) {
-		writer->at = writer->buffer = g_realloc(writer->buffer, least_room);
-		writer->limit = writer->buffer + least_room;
-	}
-}
 
 /* Where to write a packet that has this many bytes of text and annotations. */
 static inline uint8_t *make_room(struct writer *writer, size_t more_bytes)
 {
-	size_t most = MOST_PLAIN_BYTES + more_bytes + WIRE_SLACK;
-	if (G_UNLIKELY(most > (size_t)(writer->limit - writer->at)))
-		empty_buffer(writer, most);
-	return writer->at;
+	return xt_trace_buffer_room(&writer->out, MOST_PLAIN_BYTES + more_bytes);
 }
 
 static void pack(struct writer *writer, Pf__Packet *packet)
@@ -79,7 +60,7 @@ static void pack(struct writer *writer, Pf__Packet *packet)
 	trace.n_packet = 1;
 	trace.packet = &packet;
 	uint8_t *at = make_room(writer, pf__trace__get_packed_size(&trace));
-	writer->at = at + pf__trace__pack(&trace, at);
+	writer->out.at = at + pf__trace__pack(&trace, at);
 }
 
 static void declare(struct xt_canvas *canvas, const struct xt_canvas_track *from)
@@ -131,7 +112,8 @@ static size_t prepare_slice(struct writer *writer, const struct xt_slice *slice)
 	size_t bytes = 0;
 	for (size_t at = 0; at < slice->argument_count; at++) {
 		const struct xt_argument *argument = &slice->arguments[at];
-		bytes += MOST_PLAIN_BYTES + prepare_name(writer, argument->name, AS_ANNOTATION_NAME);
+		bytes +=
+			MOST_PLAIN_BYTES + prepare_name(writer, argument->name, AS_ANNOTATION_NAME);
 		bytes += argument->value.type == XT_TEXT ? argument->value.length : 0;
 	}
 	bytes += prepare_name(writer, slice->name, AS_EVENT_NAME);
@@ -177,17 +159,17 @@ static void begin_slice(struct xt_canvas *canvas, const struct xt_slice *slice)
 			 slice->length_ns == 0 ? PF__EVENT__TYPE__INSTANT : PF__EVENT__TYPE__BEGIN);
 	if (slice->name.id)
 		at = wire_number(at, EVENT_NAME_IID, slice->name.id);
-	at = wire_number(at, EVENT_TRACK_UUID, slice->lane->id);
+	at = wire_number(at, EVENT_TRACK_UUID, slice->lane);
 	if (!slice->category.id)
 		at = wire_text(at, EVENT_CATEGORY, slice->category.text);
 	if (!slice->name.id)
 		at = wire_text(at, EVENT_NAME, slice->name.text);
 	if (slice->arrow_out)
-		at = wire_fixed64(at, EVENT_FLOW_ID, slice->arrow_out);
+		at = wire_fixed64(at, EVENT_FLOW_ID, (uint64_t)slice->arrow_out);
 	else if (slice->arrow_in)
-		at = wire_fixed64(at, EVENT_TERMINATING_FLOW_ID, slice->arrow_in);
+		at = wire_fixed64(at, EVENT_TERMINATING_FLOW_ID, (uint64_t)slice->arrow_in);
 	at = wire_number(wire_close(event, at), PACKET_FLAGS, NEEDS_STATE);
-	writer->at = wire_close(packet, at);
+	writer->out.at = wire_close(packet, at);
 }
 
 static void end_slice(struct xt_canvas *canvas, uint32_t lane, int64_t ns)
@@ -197,7 +179,7 @@ static void end_slice(struct xt_canvas *canvas, uint32_t lane, int64_t ns)
 	uint8_t *event = open_event(packet, ns);
 	uint8_t *at = wire_number(event, EVENT_TYPE, PF__EVENT__TYPE__END);
 	at = wire_number(at, EVENT_TRACK_UUID, lane);
-	writer->at = wire_close(packet, wire_close(event, at));
+	writer->out.at = wire_close(packet, wire_close(event, at));
 }
 
 static void count(struct xt_canvas *canvas, const struct xt_canvas_track *counter, int64_t ns,
@@ -212,15 +194,15 @@ static void count(struct xt_canvas *canvas, const struct xt_canvas_track *counte
 		at = wire_number(at, EVENT_INT_VALUE, (uint64_t)(int64_t)value);
 	else
 		at = wire_double(at, EVENT_REAL_VALUE, value);
-	writer->at = wire_close(packet, wire_close(event, at));
+	writer->out.at = wire_close(packet, wire_close(event, at));
 }
 
 static void close_writer(struct xt_canvas *canvas, bool whole)
 {
 	struct writer *writer = (struct writer *)canvas;
 	if (whole)
-		flush(writer);
-	g_free(writer->buffer);
+		xt_trace_buffer_flush(&writer->out, 0);
+	xt_trace_buffer_clear(&writer->out);
 	g_free(writer);
 }
 
@@ -228,9 +210,7 @@ struct xt_canvas *xt_perfetto_protobuf_open(FILE *file)
 {
 	struct writer *writer = g_new0(struct writer, 1);
 	writer->canvas = (struct xt_canvas){declare, begin_slice, end_slice, count, close_writer};
-	writer->file = file;
-	writer->at = writer->buffer = g_malloc(BUFFER_BYTES);
-	writer->limit = writer->buffer + BUFFER_BYTES;
+	xt_trace_buffer_init(&writer->out, file);
 	Pf__Packet first = PF__PACKET__INIT; /* Without it, numbered names are lost. */
 	first.has_sequence_flags = true;
 	first.sequence_flags = STATE_CLEARED;

@@ -25,10 +25,10 @@ struct xt_argument {
 };
 
 struct xt_slice {
-	const struct xt_canvas_track *lane; /* only its id and parent are set */
+	uint32_t lane, group; /* the ids of its track, and of that track's parent */
 	struct xt_name name, category;
-	int64_t begin_ns, length_ns;	    /* The length is null for what never ended. */
-	uint64_t arrow_out, arrow_in;	    /* An arrow's number is at both its ends; 0 is none. */
+	int64_t begin_ns, length_ns; /* The length is null for what never ended. */
+	int64_t arrow_out, arrow_in; /* An arrow's number is at both its ends; 0 is none. */
 	const struct xt_argument *arguments;
 	size_t argument_count;
 };

@@ -11,13 +11,9 @@ static void add_value(struct xt_timeline *timeline, struct xt_track_key key, int
 		timeline->losses[XT_LOSS_VALUE]++;
 		return;
 	}
-	key.name = timeline->text->str;
-	struct xt_track *track = xt_track_add(&timeline->tracks, &key);
-	if (track)
-		xt_timeline_put(timeline, track,
-				&(struct xt_item){XT_ITEM_VALUE, .begin = ns, .value = value});
-	else
-		timeline->losses[XT_LOSS_COUNTER]++;
+	key.name.text = timeline->text->str;
+	xt_timeline_put(timeline, &key,
+			&(struct xt_item){XT_ITEM_VALUE, .begin = ns, .value = value});
 }
 
 void xt_timeline_add_counters(struct xt_timeline *timeline, const struct xt_batch *counters)

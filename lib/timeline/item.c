@@ -1,21 +1,22 @@
 #include "timeline/item.h"
 
-#include "base/null.h"
 #include "base/varint.h"
 
-enum { MOST_NUMBER_BYTES = (XT_FACT_COUNT + 10) * XT_VARINT_BYTES };
+enum { MOST_NUMBER_BYTES = (XT_FACT_COUNT + 10) * XT_VARINT_BYTES, SPELLED = XT_MOST_NAMES };
 
-void xt_item_set_fact(struct xt_item *item, enum xt_fact fact, int64_t value)
+/* An arrow's number is seldom far from its task's id, so the distance takes fewer bytes. */
+static int64_t arrow_base(const struct xt_item *item)
 {
-	item->facts[fact] = value;
-	item->has_facts |= (uint32_t)xt_known(value) << fact;
+	return item->has_facts >> XT_FACT_TASK_ID & 1 ? item->facts[XT_FACT_TASK_ID] & UINT32_MAX
+						      : 0;
 }
 
-/* Text is 0 for none, 1 and then the bytes, or 1 more than its number. */
-static uint8_t *put_text(uint8_t *at, struct xt_name name)
+/* Text is its number, 0 for none, or SPELLED and then its bytes. */
+static inline uint8_t *put_text(uint8_t *at, struct xt_name name)
 {
-	at = xt_put_varint(at, name.text ? name.id + 1 : 0);
-	return name.text && !name.id ? (uint8_t *)stpcpy((char *)at, name.text) + 1 : at;
+	if (name.id || !name.text)
+		return xt_put_varint(at, name.id);
+	return (uint8_t *)stpcpy((char *)xt_put_varint(at, SPELLED), name.text) + 1;
 }
 
 static size_t spelled_bytes(struct xt_name name)
@@ -23,14 +24,17 @@ static size_t spelled_bytes(struct xt_name name)
 	return name.text && !name.id ? strlen(name.text) + 1 : 0;
 }
 
-static const uint8_t *get_text(const uint8_t *at, struct xt_name *name,
-			       const struct xt_names *names)
+static inline const uint8_t *get_text(const uint8_t *at, struct xt_name *name,
+				      const struct xt_names *names)
 {
 	uint64_t code;
 	at = xt_get_varint(at, &code);
-	*name = code > 1 ? xt_name_numbered(names, (uint32_t)code - 1)
-			 : (struct xt_name){code ? (const char *)at : NULL};
-	return code == 1 ? at + strlen((const char *)at) + 1 : at;
+	if (code == SPELLED) {
+		*name = (struct xt_name){(const char *)at};
+		return at + strlen(name->text) + 1;
+	}
+	*name = names->numbered[code];
+	return at;
 }
 
 void xt_item_put(const struct xt_item *item, struct xt_sorter *sorter, GByteArray *scratch)
@@ -46,9 +50,10 @@ void xt_item_put(const struct xt_item *item, struct xt_sorter *sorter, GByteArra
 	if (item->kind == XT_ITEM_VALUE) {
 		at = mempcpy(at, &item->value, sizeof item->value);
 	} else {
-		at = xt_put_varint(xt_put_varint(at, item->arrow), item->has_facts);
+		at = xt_put_varint(at, item->has_facts);
 		for (uint32_t left = item->has_facts; left; left &= left - 1)
 			at = xt_put_signed(at, item->facts[__builtin_ctz(left)]);
+		at = xt_put_signed(at, item->arrow ? item->arrow - arrow_base(item) : XT_NULL);
 		at = put_text(put_text(put_text(at, item->name), item->category), args);
 	}
 	xt_sorter_add(sorter, item->begin, scratch->data, (size_t)(at - scratch->data));
@@ -66,10 +71,12 @@ void xt_item_get(struct xt_item *item, const struct xt_record *record, const str
 		memcpy(&item->value, at, sizeof item->value);
 		return;
 	}
-	at = xt_get_varint(xt_get_varint(at, &item->arrow), &has_facts);
+	at = xt_get_varint(at, &has_facts);
 	item->has_facts = (uint32_t)has_facts;
 	for (uint32_t left = item->has_facts; left; left &= left - 1)
 		at = xt_get_signed(at, &item->facts[__builtin_ctz(left)]);
+	at = xt_get_signed(at, &item->arrow);
+	item->arrow = xt_known(item->arrow) ? item->arrow + arrow_base(item) : 0;
 	struct xt_name args;
 	get_text(get_text(get_text(at, &item->name, names), &item->category, names), &args, names);
 	item->args = args.text;

@@ -2,6 +2,7 @@
 #pragma once
 #include <glib.h>
 
+#include "base/null.h"
 #include "base/sort.h"
 #include "timeline/names.h"
 
@@ -39,13 +40,18 @@ struct xt_item {
 	int64_t begin, length; /* The length is null for what never ended. */
 	double value;
 	struct xt_name name, category;
-	uint64_t arrow;
+	int64_t arrow;	    /* its number, or 0 */
 	const char *args;   /* a JSON object, or NULL */
 	uint32_t has_facts; /* a bit for each */
 	int64_t facts[XT_FACT_COUNT];
 };
 
-void xt_item_set_fact(struct xt_item *item, enum xt_fact fact, int64_t value); /* Ignores null. */
+/* Ignores null. */
+static inline void xt_item_set_fact(struct xt_item *item, enum xt_fact fact, int64_t value)
+{
+	item->facts[fact] = value;
+	item->has_facts |= (uint32_t)xt_known(value) << fact;
+}
 
 void xt_item_put(const struct xt_item *item, struct xt_sorter *sorter, GByteArray *scratch);
 /* The item's text lasts as long as the record. */

@@ -78,8 +78,8 @@ static void append_device_thread(GString *out, const struct xt_tracks *tracks,
 	struct xt_track_key stream =
 		xt_track_key(track->key.profile, XT_DEVICE_THREAD, place[XT_AT_DEVICE], XT_NULL);
 	stream.place[XT_AT_THREAD] = place[XT_AT_THREAD];
-	if (track->key.name)
-		g_string_append(out, track->key.name);
+	if (track->key.name.text)
+		g_string_append(out, track->key.name.text);
 	else if (!xt_known(place[XT_AT_THREAD]))
 		g_string_append(out, track->key.kind == XT_DEVICE_RANGES ? "Device" : "Work");
 	else
@@ -95,8 +95,8 @@ static void append_on_host(GString *out, const struct xt_tracks *tracks,
 	if (kind != XT_PROCESS_GROUP && kind != XT_HOST_COUNTER) {
 		append_numbered(out, "Thread", tid,
 				relative(tracks, track, XT_HOST_THREAD, pid, tid));
-		if (track->key.name)
-			g_string_append_printf(out, " (%s)", track->key.name);
+		if (track->key.name.text)
+			g_string_append_printf(out, " (%s)", track->key.name.text);
 		return;
 	}
 	append_profile(out, tracks, track);
@@ -158,6 +158,6 @@ char *xt_track_label(const struct xt_tracks *tracks, const struct xt_track *trac
 	if (endings[track->key.kind])
 		g_string_append(out, endings[track->key.kind]);
 	else if (xt_track_form(track) == XT_TRACK_COUNTER)
-		g_string_append_printf(out, "%s%s", separator, track->key.name);
+		g_string_append_printf(out, "%s%s", separator, track->key.name.text);
 	return g_strdup(out->str);
 }

@@ -4,6 +4,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define XT_NEVER INT64_MAX
+
+static inline bool xt_lane_is_free(int64_t free_at, int64_t now)
+{
+	return free_at <= now && free_at != XT_NEVER;
+}
+
 /* Starts as {0}. */
 struct xt_lanes {
 	/* A tournament: node 1 is the root, node n has the earlier time of 2n and 2n + 1, and lane

@@ -1,6 +1,7 @@
 /* Numbers for the names that a timeline repeats. There is room for only so many: a later name
  * gets no number, and is spelled out wherever it goes. */
 #pragma once
+#include <glib.h>
 #include <stdint.h>
 
 enum { XT_MOST_NAMES = 1 << 16 };
@@ -10,11 +11,15 @@ struct xt_name {
 	uint32_t id; /* below XT_MOST_NAMES; 0 for none */
 };
 
-struct xt_names;
+struct xt_names {
+	GHashTable *ids;
+	struct xt_name numbered[XT_MOST_NAMES];
+	uint32_t count;
+	size_t bytes;
+};
 
 struct xt_names *xt_names_new(void);
 void xt_names_free(struct xt_names *names);
 
-/* A name with a number lasts as long as `names`; one without borrows text, which may be NULL. */
+/* A name with a number lasts as long as `names`; one without borrows text. */
 struct xt_name xt_name_of(struct xt_names *names, const char *text);
-struct xt_name xt_name_numbered(const struct xt_names *names, uint32_t id);

@@ -8,10 +8,19 @@ enum {
 	MOST_LANES = 1 << 19, /* A lane takes 20 to 40 bytes. */
 };
 
+/* The little of a track that most slices need, packed so that thousands fit in the cache. */
+struct brush {
+	int64_t shift_ns; /* from its profile's clock to the axis */
+	int64_t free_at;  /* when its first lane is free */
+	uint32_t lane, group;
+	enum xt_track_kind kind;
+};
+
 struct painter {
 	struct xt_timeline *timeline;
 	struct xt_canvas *canvas;
 	struct xt_timeline_totals *totals;
+	struct brush *brushes; /* by the track's index */
 	uint32_t last_id;
 	size_t lanes_left; /* to remember. A later lane serves one slice, and is forgotten. */
 };
@@ -21,10 +30,10 @@ static struct xt_track *track_numbered(const struct painter *painter, uint32_t i
 	return painter->timeline->tracks.list->pdata[index];
 }
 
-static int64_t on_axis(const struct painter *painter, const struct xt_track *track, int64_t ns)
+/* Nested items keep a track's first lane to themselves. */
+static bool nests(enum xt_track_kind kind)
 {
-	const struct xt_clock *clock = painter->timeline->clocks->pdata[track->key.profile];
-	return ns + clock->shift_ns;
+	return kind == XT_HOST_THREAD || kind == XT_DEVICE_RANGES || kind == XT_STEPS;
 }
 
 static uint32_t declare(struct painter *painter, const struct xt_track *track)
@@ -57,31 +66,32 @@ static void declare_tracks(struct painter *painter)
 			.parent = track->parent ? track->parent->drawn.id : 0,
 			.form = xt_track_form(track),
 			.rank = (int32_t)at};
-		if (track->drawn.form ==
-		    XT_TRACK_COUNTER) /* A canvas may need it for each value. */
+		/* A canvas may need a counter's name for each value. */
+		if (track->drawn.form == XT_TRACK_COUNTER)
 			track->drawn.name = xt_track_label(tracks, track);
 		track->drawn.id = declare(painter, track);
 		painter->totals->tracks += track->drawn.form != XT_TRACK_GROUP;
+		const struct xt_clock *clock = painter->timeline->clocks->pdata[track->key.profile];
+		painter->brushes[track->index] =
+			(struct brush){clock->shift_ns, nests(track->key.kind) ? XT_NEVER : 0,
+				       track->drawn.id, track->drawn.parent, track->key.kind};
 	}
 }
 
-/* Nested items keep a track's first lane to themselves. */
-static bool nests(const struct xt_track *track)
+static uint32_t take_lane(struct painter *painter, uint32_t index, int64_t begin, int64_t end)
 {
-	enum xt_track_kind kind = track->key.kind;
-	return kind == XT_HOST_THREAD || kind == XT_DEVICE_RANGES || kind == XT_STEPS;
-}
-
-static uint32_t take_lane(struct painter *painter, struct xt_track *track, int64_t begin,
-			  int64_t end)
-{
+	struct brush *brush = &painter->brushes[index];
+	if (xt_lane_is_free(brush->free_at, begin)) {
+		brush->free_at = end;
+		return brush->lane;
+	}
+	struct xt_track *track = track_numbered(painter, index);
 	uint32_t lane = xt_lanes_take(&track->lanes, begin, end);
 	if (lane)
 		return lane;
-	bool is_first = track->lanes.count == 0 && !nests(track);
-	lane = is_first ? track->drawn.id : declare(painter, track);
-	if (is_first || painter->lanes_left) {
-		painter->lanes_left -= !is_first;
+	lane = declare(painter, track);
+	if (painter->lanes_left) {
+		painter->lanes_left--;
 		xt_lanes_add(&track->lanes, lane, end);
 	}
 	return lane;
@@ -96,15 +106,14 @@ static int64_t unwind(struct painter *painter, struct xt_track *track, int64_t n
 			return end;
 		painter->canvas->end(painter->canvas, track->drawn.id, end);
 	}
-	return INT64_MAX;
+	return XT_NEVER;
 }
 
 /* What never ended stays out of the nest, or all that follows would seem to be part of it. */
 static bool enter_nest(struct painter *painter, struct xt_track *track,
 		       const struct xt_slice *slice, int64_t end)
 {
-	if (!nests(track) || end > unwind(painter, track, slice->begin_ns) ||
-	    !xt_known(slice->length_ns))
+	if (end > unwind(painter, track, slice->begin_ns) || !xt_known(slice->length_ns))
 		return false;
 	if (slice->length_ns == 0)
 		return true;
@@ -117,100 +126,81 @@ static bool enter_nest(struct painter *painter, struct xt_track *track,
 }
 
 /* A viewer draws an arrow from the end of a slice, so it has to start from an instant. */
-static void mark_dispatch(struct painter *painter, struct xt_slice slice,
+static void mark_dispatch(struct painter *painter, struct xt_slice *slice,
 			  const struct xt_item *task)
 {
-	slice.name = slice.category = painter->timeline->dispatch_name;
-	slice.length_ns = 0;
-	slice.arrow_out = task->arrow;
-	slice.argument_count = task->has_facts >> XT_FACT_TASK_ID & 1; /* That is the first. */
-	painter->canvas->begin(painter->canvas, &slice);
+	slice->name = slice->category = painter->timeline->dispatch_name;
+	slice->length_ns = 0;
+	slice->arrow_out = task->arrow;
+	slice->argument_count = task->has_facts >> XT_FACT_TASK_ID & 1; /* That is the first. */
+	painter->canvas->begin(painter->canvas, slice);
 	painter->totals->slices++;
 }
 
-static void paint_slice(struct painter *painter, struct xt_track *track, const struct xt_item *item)
+static void count_slice(struct xt_timeline_totals *totals, enum xt_track_kind kind, int64_t length)
 {
-	struct xt_canvas_track lane = {track->drawn.id, track->drawn.parent};
+	totals->slices++;
+	if (kind != XT_DISPATCHES)
+		*(xt_is_on_device(kind) ? &totals->device_events : &totals->host_events) +=
+			length > 0 ? 2 : 1;
+}
+
+static void paint_slice(struct painter *painter, const struct xt_item *item)
+{
+	const struct brush *brush = &painter->brushes[item->track];
 	struct xt_slice slice = {
-		&lane,
+		brush->lane,
+		brush->group,
 		item->name,
 		item->category,
-		on_axis(painter, track, item->begin),
+		item->begin + brush->shift_ns,
 		item->length,
 		.arrow_out = item->kind == XT_ITEM_DISPATCH && item->length == 0 ? item->arrow : 0,
 		.arrow_in = item->kind == XT_ITEM_SLICE ? item->arrow : 0};
-	int64_t end = xt_known(item->length) ? slice.begin_ns + item->length : INT64_MAX;
-	bool nested = enter_nest(painter, track, &slice, end);
+	int64_t end = xt_known(item->length) ? slice.begin_ns + item->length : XT_NEVER;
+	bool nested = nests(brush->kind) &&
+		      enter_nest(painter, track_numbered(painter, item->track), &slice, end);
 	if (!nested)
-		lane.id = take_lane(painter, track, slice.begin_ns, end);
+		slice.lane = take_lane(painter, item->track, slice.begin_ns, end);
 	xt_arguments_list(painter->timeline->arguments, item, &slice);
 	painter->canvas->begin(painter->canvas, &slice);
 	if (item->kind == XT_ITEM_DISPATCH && item->arrow && !slice.arrow_out)
-		mark_dispatch(painter, slice, item);
+		mark_dispatch(painter, &slice, item);
 	if (!nested && item->length > 0)
-		painter->canvas->end(painter->canvas, lane.id, end);
-
-	struct xt_timeline_totals *totals = painter->totals;
-	bool on_device = track->key.kind >= XT_UNIT_GROUP;
-	totals->slices++;
-	if (track->key.kind != XT_DISPATCHES)
-		*(on_device ? &totals->device_events : &totals->host_events) +=
-			item->length > 0 ? 2 : 1;
+		painter->canvas->end(painter->canvas, slice.lane, end);
+	count_slice(painter->totals, brush->kind, item->length);
 }
 
-static void paint_value(struct painter *painter, const struct xt_track *track, int64_t ns,
-			double value)
+static void paint_value(void *context, uint32_t track, int64_t ns, double value)
 {
-	painter->canvas->count(painter->canvas, &track->drawn, on_axis(painter, track, ns), value);
+	struct painter *painter = context;
+	painter->canvas->count(painter->canvas, &track_numbered(painter, track)->drawn,
+			       ns + painter->brushes[track].shift_ns, value);
 	painter->totals->counter_values++;
 }
 
-static void paint_items(struct painter *painter)
+static void paint_items(struct painter *painter, struct xt_sorter *items)
 {
-	struct xt_timeline *timeline = painter->timeline;
 	struct xt_item item;
-	for (const struct xt_record *record; (record = xt_sorter_next(timeline->items));) {
-		xt_item_get(&item, record, timeline->names);
-		struct xt_track *track = track_numbered(painter, item.track);
+	for (const struct xt_record *record; (record = xt_sorter_next(items));) {
+		xt_item_get(&item, record, painter->timeline->names);
 		if (item.kind == XT_ITEM_VALUE)
-			paint_value(painter, track, item.begin, item.value);
+			paint_value(painter, item.track, item.begin, item.value);
 		else
-			paint_slice(painter, track, &item);
+			paint_slice(painter, &item);
 	}
-	for (guint at = 0; at < timeline->tracks.list->len; at++)
-		unwind(painter, track_numbered(painter, at), INT64_MAX);
-}
-
-/* A count is drawn only once all the changes at its time are in, so it shows no false peak. */
-static void paint_flights(struct painter *painter)
-{
-	guint tracks = painter->timeline->tracks.list->len;
-	g_autofree struct {
-		int64_t count, since;
-		bool begun;
-	} *levels = g_malloc0_n(tracks, sizeof *levels);
-	struct xt_flight flight;
-	for (const struct xt_record *record;
-	     (record = xt_sorter_next(painter->timeline->flights));) {
-		memcpy(&flight, record->bytes, sizeof flight);
-		uint32_t at = flight.track;
-		if (levels[at].begun && levels[at].since != record->key)
-			paint_value(painter, track_numbered(painter, at), levels[at].since,
-				    (double)levels[at].count);
-		levels[at].count += flight.takes_off ? 1 : -1;
-		levels[at].since = record->key;
-		levels[at].begun = true;
-	}
-	for (guint at = 0; at < tracks; at++)
-		if (levels[at].begun)
-			paint_value(painter, track_numbered(painter, at), levels[at].since,
-				    (double)levels[at].count);
 }
 
 void xt_timeline_paint(struct xt_timeline *timeline, struct xt_canvas *canvas)
 {
-	struct painter painter = {timeline, canvas, &timeline->totals, .lanes_left = MOST_LANES};
+	guint tracks = timeline->tracks.list->len;
+	g_autofree struct brush *brushes = g_new(struct brush, tracks);
+	struct painter painter = {timeline, canvas, &timeline->totals, brushes,
+				  .lanes_left = MOST_LANES};
 	declare_tracks(&painter);
-	paint_items(&painter);
-	paint_flights(&painter);
+	paint_items(&painter, timeline->host_items); /* first, since arrows start there */
+	paint_items(&painter, timeline->device_items);
+	for (guint at = 0; at < tracks; at++)
+		unwind(&painter, track_numbered(&painter, at), XT_NEVER);
+	xt_flights_count(&timeline->flights, tracks, paint_value, &painter);
 }

@@ -46,8 +46,9 @@ static void add_sample(struct xt_timeline *timeline, const struct xt_batch *samp
 	struct xt_track_key key = xt_track_key(
 		timeline->profile, is_spell ? XT_OFF_CPU : XT_SAMPLES,
 		xt_int(samples, XT_SAMPLE_PID, row), xt_int(samples, XT_SAMPLE_TID, row));
-	key.name = is_spell ? NULL : item->category.text;
-	xt_timeline_put(timeline, xt_timeline_track(timeline, &key), item);
+	if (!is_spell)
+		key.name = item->category;
+	xt_timeline_put(timeline, &key, item);
 }
 
 void xt_timeline_add_samples(struct xt_timeline *timeline, const struct xt_batch *samples)
@@ -56,7 +57,7 @@ void xt_timeline_add_samples(struct xt_timeline *timeline, const struct xt_batch
 		xt_timeline_names(timeline, samples, XT_SAMPLE_EVENT, "sample");
 	g_autoptr(GString) args = g_string_new(NULL);
 	for (size_t row = 0; row < samples->rows; row++) {
-		struct xt_name event = xt_row_name(events, samples, XT_SAMPLE_EVENT, row);
+		struct xt_name event = events[xt_name_place(samples, XT_SAMPLE_EVENT, row)];
 		struct xt_item item = {XT_ITEM_SLICE,
 				       .begin = xt_int(samples, XT_SAMPLE_TS_NS, row),
 				       .name = event, .category = event};

@@ -27,8 +27,8 @@ void xt_timeline_add_spans(struct xt_timeline *timeline, const struct xt_batch *
 			.kind = XT_ITEM_NESTED,
 			.begin = begin,
 			.length = xt_length(begin, end),
-			.name = xt_row_name(names, spans, XT_SPAN_NAME, row),
-			.category = xt_row_name(categories, spans, XT_SPAN_CATEGORY, row),
+			.name = names[xt_name_place(spans, XT_SPAN_NAME, row)],
+			.category = categories[xt_name_place(spans, XT_SPAN_CATEGORY, row)],
 			.args = xt_text(spans, XT_SPAN_ARGS, row)};
 		if (!xt_known(begin) || (xt_known(end) && !xt_known(item.length))) {
 			timeline->losses[XT_LOSS_SPAN]++;
@@ -37,6 +37,6 @@ void xt_timeline_add_spans(struct xt_timeline *timeline, const struct xt_batch *
 		xt_item_set_fact(&item, XT_FACT_STEP, xt_span_step(spans, row));
 		xt_item_set_fact(&item, XT_FACT_UNFINISHED, xt_known(end) ? XT_NULL : true);
 		struct xt_track_key key = key_of(timeline->profile, spans, row);
-		xt_timeline_put(timeline, xt_timeline_track(timeline, &key), &item);
+		xt_timeline_put(timeline, &key, &item);
 	}
 }

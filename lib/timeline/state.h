@@ -3,8 +3,9 @@
 #include "stacks/stacks.h"
 #include "timeline/arguments.h"
 #include "timeline/clocks.h"
+#include "timeline/flights.h"
 #include "timeline/timeline.h"
-#include "timeline/tracks.h"
+#include "timeline/track_cache.h"
 
 enum xt_loss {
 	XT_LOSS_TASK,
@@ -29,9 +30,12 @@ struct xt_timeline {
 	struct xt_arguments *arguments;
 	struct xt_name dispatch_name;
 	struct xt_tracks tracks;
-	struct xt_sorter *items;
-	struct xt_sorter *flights; /* of struct xt_flight, by time */
-	GPtrArray *clocks;	   /* by profile */
+	struct xt_track_cache *track_cache;
+	/* The host's items and the devices' are sorted apart: each often comes in order already,
+	 * and a run of like items is quicker to draw. */
+	struct xt_sorter *host_items, *device_items;
+	struct xt_flights flights;
+	GPtrArray *clocks; /* by profile */
 
 	/* The profile that is being read. */
 	uint32_t profile;
@@ -42,24 +46,28 @@ struct xt_timeline {
 	GString *text;
 };
 
-/* A task takes off or lands. */
-struct xt_flight {
-	uint32_t track : 31, takes_off : 1;
-};
-
-/* The track for slices with this key; the profile's overflow if there is no room for it. */
-struct xt_track *xt_timeline_track(struct xt_timeline *timeline, const struct xt_track_key *key);
-void xt_timeline_put(struct xt_timeline *timeline, struct xt_track *track, struct xt_item *item);
+/* Has the item drawn on the track with this key. If there is no room for that, a slice goes to
+ * the profile's overflow, and a counter's value is lost. */
+void xt_timeline_put(struct xt_timeline *timeline, const struct xt_track_key *key,
+		     struct xt_item *item);
+/* The same for a slice whose track was found earlier, and is of this kind. */
+void xt_timeline_put_found(struct xt_timeline *timeline, uint32_t track, enum xt_track_kind kind,
+			   struct xt_item *item);
 
 /* The names in a text column, each looked up once a batch. Free with g_free. */
 struct xt_name *xt_timeline_names(struct xt_timeline *timeline, const struct xt_batch *batch,
 				  size_t column, const char *unknown);
 
-static inline struct xt_name xt_row_name(const struct xt_name *names, const struct xt_batch *batch,
-					 size_t column, size_t row)
+static inline size_t xt_name_count(const struct xt_batch *batch, size_t column)
+{
+	return batch->columns[column].codes ? batch->columns[column].dict_size + 1 : 1;
+}
+
+/* Where a row's name is among them. The first is for the unknown. */
+static inline size_t xt_name_place(const struct xt_batch *batch, size_t column, size_t row)
 {
 	int32_t code = xt_code(batch, column, row);
-	return names[code < 0 ? 0 : code + 1];
+	return code < 0 ? 0 : (size_t)code + 1;
 }
 
 void xt_timeline_add_tasks(struct xt_timeline *timeline, const struct xt_batch *tasks);

@@ -3,18 +3,22 @@
 #include "stream/task.h"
 #include "timeline/state.h"
 
+enum { STAGES = XT_EXECUTION - XT_QUEUED + 1, FETCH_AHEAD = 4 };
+
 struct task {
 	struct xt_timeline *timeline;
 	const struct xt_batch *batch;
 	size_t row;
 	struct xt_task_times times;
 	struct xt_name kernel, kind;
-	uint64_t arrow;
+	int64_t arrow;
 	bool on_host, on_device;
 
 	/* Shared by the tasks of a batch. */
 	struct xt_name host_category;
-	struct xt_track *host_track, *flight_track;
+	struct xt_name *stage_names; /* by kernel code and stage, each made when first needed */
+	uint32_t host_track, flight_track; /* XT_NO_TRACK until they are needed */
+	int64_t flight_device;
 };
 
 static int64_t cell(const struct task *task, size_t column)
@@ -22,8 +26,8 @@ static int64_t cell(const struct task *task, size_t column)
 	return xt_int(task->batch, column, task->row);
 }
 
-static void start_item(struct xt_item *item, const struct task *task, enum xt_item_kind kind,
-		       int64_t begin, int64_t length)
+static inline void start_item(struct xt_item *item, const struct task *task, enum xt_item_kind kind,
+			      int64_t begin, int64_t length)
 {
 	item->kind = kind;
 	item->begin = begin;
@@ -35,6 +39,12 @@ static void start_item(struct xt_item *item, const struct task *task, enum xt_it
 	xt_item_set_fact(item, XT_FACT_TASK_ID, cell(task, XT_TASK_ID));
 	if (xt_task_unfinished(task->times))
 		xt_item_set_fact(item, XT_FACT_UNFINISHED, true);
+}
+
+static uint32_t find_track(const struct task *task, enum xt_track_kind kind, int64_t device)
+{
+	struct xt_track_key key = xt_track_key(task->timeline->profile, kind, device, XT_NULL);
+	return xt_track_cache_use(task->timeline->track_cache, &key);
 }
 
 /* The arrow starts beside the dispatching thread if that is known, else in the host's slice. */
@@ -49,12 +59,9 @@ static void add_host_side(struct task *task)
 		xt_item_set_fact(&item, XT_FACT_OVERHEAD_NS, xt_task_overhead_ns(task->times));
 		item.arrow = has_thread ? 0 : task->arrow;
 		item.args = task->on_device ? NULL : xt_text(task->batch, XT_TASK_ARGS, task->row);
-		if (!task->host_track || task->host_track->key.kind == XT_OVERFLOW) {
-			struct xt_track_key key =
-				xt_track_key(timeline->profile, XT_HOST_TASKS, XT_NULL, XT_NULL);
-			task->host_track = xt_timeline_track(timeline, &key);
-		}
-		xt_timeline_put(timeline, task->host_track, &item);
+		if (task->host_track == XT_NO_TRACK)
+			task->host_track = find_track(task, XT_HOST_TASKS, XT_NULL);
+		xt_timeline_put_found(timeline, task->host_track, XT_HOST_TASKS, &item);
 	}
 	if (task->arrow && (has_thread || !task->on_host)) {
 		struct xt_track_key key =
@@ -63,30 +70,67 @@ static void add_host_side(struct task *task)
 		start_item(&item, task, XT_ITEM_DISPATCH, task->times.dispatch, 0);
 		item.name = item.category = timeline->dispatch_name;
 		item.arrow = task->arrow;
-		xt_timeline_put(timeline, xt_timeline_track(timeline, &key), &item);
+		xt_timeline_put(timeline, &key, &item);
 	}
+}
+
+static struct xt_name stage_name(const struct task *task, enum xt_track_kind stage)
+{
+	static const char *const words[STAGES] = {"Queued", "Submitted", "Execution"};
+	struct xt_timeline *timeline = task->timeline;
+	size_t kernel = xt_name_place(task->batch, XT_TASK_KERNEL, task->row),
+	       step = stage - XT_QUEUED;
+	struct xt_name *name = &task->stage_names[kernel * STAGES + step];
+	if (!name->id) {
+		g_string_printf(timeline->text, "%s (%s)", task->kernel.text, words[step]);
+		*name = xt_name_of(timeline->names, timeline->text->str);
+	}
+	return *name;
+}
+
+static inline struct xt_track_key thread_key(const struct task *task, size_t row,
+					     enum xt_track_kind kind)
+{
+	const struct xt_batch *tasks = task->batch;
+	return (struct xt_track_key){
+		{xt_int(tasks, XT_TASK_DEVICE, row), xt_int(tasks, XT_TASK_SUB, row),
+		 xt_int(tasks, XT_TASK_CLUSTER, row), xt_int(tasks, XT_TASK_MU, row),
+		 xt_int(tasks, XT_TASK_THREAD, row)},
+		task->timeline->profile,
+		kind};
+}
+
+static void put_with_kernel(const struct task *task, enum xt_track_kind kind, struct xt_item *item)
+{
+	struct xt_track_key key =
+		xt_track_key(task->timeline->profile, kind, cell(task, XT_TASK_DEVICE), XT_NULL);
+	key.name = task->kernel;
+	xt_item_set_fact(item, XT_FACT_SUB, cell(task, XT_TASK_SUB));
+	xt_item_set_fact(item, XT_FACT_CLUSTER, cell(task, XT_TASK_CLUSTER));
+	xt_item_set_fact(item, XT_FACT_MU, cell(task, XT_TASK_MU));
+	xt_item_set_fact(item, XT_FACT_THREAD, cell(task, XT_TASK_THREAD));
+	xt_timeline_put(task->timeline, &key, item);
+}
+
+/* A device may have thousands of threads, whose tracks do not stay in the processor's cache. */
+static void put_with_thread(const struct task *task, enum xt_track_kind kind, struct xt_item *item)
+{
+	struct xt_track_key key = thread_key(task, task->row, kind),
+			    later = thread_key(task,
+					       MIN(task->row + FETCH_AHEAD, task->batch->rows - 1),
+					       kind);
+	xt_track_cache_expect(task->timeline->track_cache, &later);
+	xt_timeline_put(task->timeline, &key, item);
 }
 
 static void put_on_device(const struct task *task, enum xt_track_kind kind, struct xt_item *item)
 {
-	static const char *const stage_names[] = {
-		[XT_QUEUED] = "Queued", [XT_SUBMITTED] = "Submitted", [XT_EXECUTION] = "Execution"};
-	struct xt_timeline *timeline = task->timeline;
-	struct xt_track_key key =
-		xt_track_key(timeline->profile, kind, cell(task, XT_TASK_DEVICE), XT_NULL);
-	for (size_t below = 0; below <= XT_AT_THREAD - XT_AT_SUB; below++) {
-		int64_t unit = cell(task, XT_TASK_SUB + below);
-		if (timeline->options.per_kernel)
-			xt_item_set_fact(item, (enum xt_fact)(XT_FACT_SUB + below), unit);
-		else
-			key.place[XT_AT_SUB + below] = unit;
-	}
-	key.name = timeline->options.per_kernel ? task->kernel.text : NULL;
-	if (kind != XT_DEVICE_THREAD) {
-		g_string_printf(timeline->text, "%s (%s)", task->kernel.text, stage_names[kind]);
-		item->name = xt_name_of(timeline->names, timeline->text->str);
-	}
-	xt_timeline_put(timeline, xt_timeline_track(timeline, &key), item);
+	if (kind != XT_DEVICE_THREAD)
+		item->name = stage_name(task, kind);
+	if (task->timeline->options.per_kernel)
+		put_with_kernel(task, kind, item);
+	else
+		put_with_thread(task, kind, item);
 }
 
 /* A stage lasts until the next that is known; in an unfinished task, the last never ends. */
@@ -131,23 +175,19 @@ static void add_flight(struct task *task)
 {
 	struct xt_timeline *timeline = task->timeline;
 	int64_t device = cell(task, XT_TASK_DEVICE);
-	if (!task->flight_track || task->flight_track->key.place[XT_AT_DEVICE] != device) {
-		struct xt_track_key key =
-			xt_track_key(timeline->profile, XT_IN_FLIGHT, device, XT_NULL);
-		task->flight_track = xt_track_add(&timeline->tracks, &key);
-		xt_track_use(task->flight_track);
+	if (task->flight_track == XT_NO_TRACK || task->flight_device != device) {
+		task->flight_track = find_track(task, XT_IN_FLIGHT, device);
+		task->flight_device = device;
 	}
-	if (!task->flight_track) {
+	uint32_t track = task->flight_track;
+	if (track == XT_NO_TRACK)
 		timeline->losses[XT_LOSS_COUNTER]++;
-		return;
-	}
-	int64_t begin = task->on_host ? task->times.dispatch : task->times.launch,
-		end = task->on_host ? xt_task_host_end(task->times) : task->times.terminate;
-	struct xt_flight flight = {task->flight_track->index & INT32_MAX, true};
-	xt_sorter_add(timeline->flights, begin, &flight, sizeof flight);
-	flight.takes_off = false;
-	if (xt_known(end))
-		xt_sorter_add(timeline->flights, end, &flight, sizeof flight);
+	else if (task->on_host)
+		xt_flights_add(&timeline->flights, track, task->times.dispatch,
+			       xt_task_host_end(task->times));
+	else
+		xt_flights_add(&timeline->flights, track, task->times.launch,
+			       task->times.terminate);
 }
 
 static void add_task(struct task *task)
@@ -161,7 +201,7 @@ static void add_task(struct task *task)
 	task->on_device = xt_known(times.terminate) ? xt_known(xt_task_active_ns(times))
 						    : xt_known(times.launch);
 	bool has_arrow = task->on_device && xt_known(times.dispatch) && !early;
-	task->arrow = has_arrow ? (uint64_t)++timeline->totals.arrows : 0;
+	task->arrow = has_arrow ? ++timeline->totals.arrows : 0;
 	timeline->losses[XT_LOSS_ARROW] += task->on_device && early;
 	bool lacks_start = (xt_known(times.terminate) && !xt_known(times.launch)) ||
 			   (xt_known(times.complete) && !xt_known(times.dispatch));
@@ -178,11 +218,18 @@ void xt_timeline_add_tasks(struct xt_timeline *timeline, const struct xt_batch *
 	g_autofree struct xt_name *kernels =
 		xt_timeline_names(timeline, tasks, XT_TASK_KERNEL, "(unnamed)");
 	g_autofree struct xt_name *kinds = xt_timeline_names(timeline, tasks, XT_TASK_KIND, "task");
-	struct task task = {timeline, tasks, .host_category = xt_name_of(timeline->names, "host")};
+	g_autofree struct xt_name *stage_names =
+		g_new0(struct xt_name, STAGES * xt_name_count(tasks, XT_TASK_KERNEL));
+	struct task task = {timeline,
+			    tasks,
+			    .host_category = xt_name_of(timeline->names, "host"),
+			    .stage_names = stage_names,
+			    .host_track = XT_NO_TRACK,
+			    .flight_track = XT_NO_TRACK};
 	for (; task.row < tasks->rows; task.row++) {
 		task.times = xt_task_times(tasks, task.row);
-		task.kernel = xt_row_name(kernels, tasks, XT_TASK_KERNEL, task.row);
-		task.kind = xt_row_name(kinds, tasks, XT_TASK_KIND, task.row);
+		task.kernel = kernels[xt_name_place(tasks, XT_TASK_KERNEL, task.row)];
+		task.kind = kinds[xt_name_place(tasks, XT_TASK_KIND, task.row)];
 		add_task(&task);
 	}
 }

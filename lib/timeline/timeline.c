@@ -36,21 +36,25 @@ struct xt_timeline *xt_timeline_open(struct xt_timeline_options options,
 	struct xt_timeline *timeline = g_new(struct xt_timeline, 1);
 	struct xt_names *names = xt_names_new();
 	/* The rest of the budget is for tracks, lanes and names. */
-	*timeline = (struct xt_timeline){.options = options,
-					 .err = err,
-					 .warnings = warnings,
-					 .totals.notes = g_ptr_array_new_with_free_func(g_free),
-					 .names = names,
-					 .arguments = xt_arguments_new(names),
-					 .dispatch_name = xt_name_of(names, "dispatch"),
-					 .items = xt_sorter_open(xt_memory_budget() / 4, err),
-					 .flights = xt_sorter_open(xt_memory_budget() / 8, err),
-					 .clocks = g_ptr_array_new_with_free_func(free_clock),
-					 .stacks = xt_stacks_new(),
-					 .record = g_byte_array_new(),
-					 .text = g_string_new(NULL)};
-	xt_sorter_break_ties(timeline->items, xt_item_compare, NULL);
+	*timeline =
+		(struct xt_timeline){.options = options,
+				     .err = err,
+				     .warnings = warnings,
+				     .totals.notes = g_ptr_array_new_with_free_func(g_free),
+				     .names = names,
+				     .arguments = xt_arguments_new(names),
+				     .dispatch_name = xt_name_of(names, "dispatch"),
+				     .host_items = xt_sorter_open(xt_memory_budget() / 8, err),
+				     .device_items = xt_sorter_open(xt_memory_budget() / 8, err),
+				     .clocks = g_ptr_array_new_with_free_func(free_clock),
+				     .stacks = xt_stacks_new(),
+				     .record = g_byte_array_new(),
+				     .text = g_string_new(NULL)};
+	xt_sorter_break_ties(timeline->host_items, xt_item_compare, NULL);
+	xt_sorter_break_ties(timeline->device_items, xt_item_compare, NULL);
+	xt_flights_init(&timeline->flights, xt_memory_budget() / 8, err);
 	xt_tracks_init(&timeline->tracks);
+	timeline->track_cache = xt_track_cache_new(&timeline->tracks);
 	return timeline;
 }
 
@@ -60,8 +64,10 @@ void xt_timeline_close(struct xt_timeline *timeline)
 	xt_arguments_free(timeline->arguments);
 	xt_names_free(timeline->names);
 	xt_tracks_clear(&timeline->tracks);
-	xt_sorter_close(timeline->items);
-	xt_sorter_close(timeline->flights);
+	xt_track_cache_free(timeline->track_cache);
+	xt_sorter_close(timeline->host_items);
+	xt_sorter_close(timeline->device_items);
+	xt_flights_clear(&timeline->flights);
 	g_ptr_array_unref(timeline->clocks);
 	xt_stacks_free(timeline->stacks);
 	g_byte_array_unref(timeline->record);
@@ -98,33 +104,42 @@ void xt_timeline_begin_profile(struct xt_timeline *timeline, const char *name)
 	xt_stacks_next_profile(timeline->stacks);
 }
 
-struct xt_track *xt_timeline_track(struct xt_timeline *timeline, const struct xt_track_key *key)
+void xt_timeline_put_found(struct xt_timeline *timeline, uint32_t track, enum xt_track_kind kind,
+			   struct xt_item *item)
 {
-	struct xt_track *track = xt_track_add(&timeline->tracks, key);
-	timeline->losses[XT_LOSS_TRACK] += !track;
-	return track ? track : track_at(timeline, XT_OVERFLOW, XT_NULL, XT_NULL);
-}
-
-void xt_timeline_put(struct xt_timeline *timeline, struct xt_track *track, struct xt_item *item)
-{
+	if (track == XT_NO_TRACK) {
+		struct xt_track_key overflow =
+			xt_track_key(timeline->profile, XT_OVERFLOW, XT_NULL, XT_NULL);
+		track = xt_track_use(&timeline->tracks, &overflow);
+		kind = XT_OVERFLOW;
+		timeline->losses[XT_LOSS_TRACK]++;
+	}
+	item->track = track;
 	struct xt_clock *clock = timeline->clock;
 	clock->first_ns = xt_least(clock->first_ns, item->begin);
 	clock->last_ns = xt_greatest(clock->last_ns, item->begin + xt_or(item->length, 0));
-	if (!track->used)
-		xt_track_use(track);
-	item->track = track->index;
-	xt_item_put(item, timeline->items, timeline->record);
+	xt_item_put(item, xt_is_on_device(kind) ? timeline->device_items : timeline->host_items,
+		    timeline->record);
+}
+
+void xt_timeline_put(struct xt_timeline *timeline, const struct xt_track_key *key,
+		     struct xt_item *item)
+{
+	uint32_t track = xt_track_cache_use(timeline->track_cache, key);
+	if (track == XT_NO_TRACK && item->kind == XT_ITEM_VALUE)
+		timeline->losses[XT_LOSS_COUNTER]++;
+	else
+		xt_timeline_put_found(timeline, track, key->kind, item);
 }
 
 struct xt_name *xt_timeline_names(struct xt_timeline *timeline, const struct xt_batch *batch,
 				  size_t column, const char *unknown)
 {
-	const struct xt_column *texts = &batch->columns[column];
-	size_t count = texts->codes ? texts->dict_size : 0;
-	struct xt_name *names = g_new(struct xt_name, count + 1);
+	size_t count = xt_name_count(batch, column);
+	struct xt_name *names = g_new(struct xt_name, count);
 	names[0] = xt_name_of(timeline->names, unknown);
-	for (size_t code = 0; code < count; code++)
-		names[code + 1] = xt_name_of(timeline->names, texts->dict[code]);
+	for (size_t at = 1; at < count; at++)
+		names[at] = xt_name_of(timeline->names, batch->columns[column].dict[at - 1]);
 	return names;
 }
 

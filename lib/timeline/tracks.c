@@ -8,17 +8,15 @@ enum { MOST_BYTES = 30 << 20, LONGEST_GIVEN_NAME = 120 };
 static guint hash_key(const void *item)
 {
 	const struct xt_track_key *key = item;
-	uint64_t hash = key->profile << 8 | key->kind;
-	for (size_t level = 0; level < XT_PLACES; level++)
-		hash = (hash ^ hash >> 32 ^ (uint64_t)key->place[level]) * 0x9e3779b97f4a7c15;
-	return (guint)(hash >> 32) ^ (key->name ? g_str_hash(key->name) : 0);
+	return (guint)(xt_hash_place(key) >> 32) ^
+	       (key->name.text ? g_str_hash(key->name.text) : 0);
 }
 
 static gboolean same_key(const void *first, const void *second)
 {
 	const struct xt_track_key *a = first, *b = second;
 	return memcmp(a, b, offsetof(struct xt_track_key, name)) == 0 &&
-	       (a->name == b->name || g_strcmp0(a->name, b->name) == 0);
+	       g_strcmp0(a->name.text, b->name.text) == 0;
 }
 
 static void free_track(void *item)
@@ -26,7 +24,7 @@ static void free_track(void *item)
 	struct xt_track *track = item;
 	xt_lanes_clear(&track->lanes);
 	g_clear_pointer(&track->nest, g_array_unref);
-	g_free((char *)track->key.name);
+	g_free((char *)track->key.name.text);
 	g_free((char *)track->drawn.name);
 	g_free(track->given_name);
 	g_free(track);
@@ -49,7 +47,7 @@ static struct xt_track_key unit_above(const struct xt_track_key *key)
 {
 	struct xt_track_key unit = *key;
 	unit.kind = XT_UNIT_GROUP;
-	unit.name = NULL;
+	unit.name = (struct xt_name){0};
 	unit.place[XT_AT_THREAD] = XT_NULL;
 	if (key->kind != XT_UNIT_GROUP)
 		return unit;
@@ -88,13 +86,13 @@ static struct xt_track *find_or_make(struct xt_tracks *tracks, const struct xt_t
 		return track;
 	track = g_new0(struct xt_track, 1);
 	track->key = *key;
-	track->key.name = g_strdup(key->name);
+	track->key.name.text = g_strdup(key->name.text);
 	if (key->kind != XT_PROFILE_GROUP) {
 		struct xt_track_key above = key_above(key);
 		track->parent = find_or_make(tracks, &above);
 	}
 	track->index = tracks->list->len;
-	tracks->bytes += sizeof *track + (key->name ? 2 * strlen(key->name) : 0);
+	tracks->bytes += sizeof *track + (key->name.text ? 2 * strlen(key->name.text) : 0);
 	g_ptr_array_add(tracks->list, track);
 	g_hash_table_add(tracks->by_key, track);
 	return track;
@@ -117,10 +115,12 @@ void xt_track_give_name(struct xt_tracks *tracks, struct xt_track *track, const 
 	tracks->bytes += strlen(track->given_name);
 }
 
-void xt_track_use(struct xt_track *track)
+uint32_t xt_track_use(struct xt_tracks *tracks, const struct xt_track_key *key)
 {
-	for (; track && !track->used; track = track->parent)
+	struct xt_track *found = xt_track_add(tracks, key);
+	for (struct xt_track *track = found; track && !track->used; track = track->parent)
 		track->used = true;
+	return found ? found->index : XT_NO_TRACK;
 }
 
 enum xt_track_form xt_track_form(const struct xt_track *track)
@@ -157,8 +157,8 @@ static int compare_tracks(const void *first, const void *second)
 		order = section_of(a->kind) - section_of(b->kind);
 	for (size_t level = 0; !order && level < XT_PLACES; level++)
 		order = COMPARE(a->place[level], b->place[level]);
-	if (!order && a->name && b->name)
-		order = strcmp(a->name, b->name);
+	if (!order && a->name.text && b->name.text)
+		order = strcmp(a->name.text, b->name.text);
 	return order ? order : COMPARE(a->kind, b->kind);
 }
 

@@ -35,14 +35,21 @@ enum xt_track_kind {
 	XT_OVERFLOW, /* what would be on the tracks that there was no room for */
 };
 
+static inline bool xt_is_on_device(enum xt_track_kind kind)
+{
+	return kind >= XT_UNIT_GROUP;
+}
+
 enum { XT_AT_PID, XT_AT_TID };
 enum { XT_AT_DEVICE, XT_AT_SUB, XT_AT_CLUSTER, XT_AT_MU, XT_AT_THREAD, XT_PLACES };
+
+#define XT_NO_TRACK UINT32_MAX
 
 struct xt_track_key {
 	int64_t place[XT_PLACES];
 	uint32_t profile;
 	enum xt_track_kind kind;
-	const char *name; /* may be NULL */
+	struct xt_name name; /* Its text may be NULL. */
 };
 
 struct xt_track {
@@ -51,11 +58,11 @@ struct xt_track {
 	char *given_name;	 /* by a `thread`, `device` or `meta` row */
 	const char *thread_word; /* a device's: "Stream", "Queue" or NULL */
 	uint32_t index;
-	bool used;
+	bool used; /* Only then is it drawn. */
 
 	/* For drawing. */
 	struct xt_canvas_track drawn; /* the group, the counter, or the first lane */
-	struct xt_lanes lanes;
+	struct xt_lanes lanes;	      /* after the first */
 	GArray *nest; /* the ends of the open slices on the first lane, innermost last */
 };
 
@@ -72,6 +79,16 @@ static inline struct xt_track_key xt_track_key(uint32_t profile, enum xt_track_k
 	return (struct xt_track_key){{first, second, XT_NULL, XT_NULL, XT_NULL}, profile, kind};
 }
 
+/* Of all but the name. Use the high bits. */
+static inline uint64_t xt_hash_place(const struct xt_track_key *key)
+{
+	uint64_t hash = key->profile << 8 | key->kind;
+#pragma GCC unroll 5
+	for (size_t level = 0; level < XT_PLACES; level++)
+		hash = (hash + (uint64_t)key->place[level]) * 0x9e3779b97f4a7c15;
+	return hash;
+}
+
 void xt_tracks_init(struct xt_tracks *tracks);
 void xt_tracks_clear(struct xt_tracks *tracks);
 
@@ -80,8 +97,8 @@ struct xt_track *xt_track_find(const struct xt_tracks *tracks, const struct xt_t
  * always is for a profile's own group and its overflow. */
 struct xt_track *xt_track_add(struct xt_tracks *tracks, const struct xt_track_key *key);
 void xt_track_give_name(struct xt_tracks *tracks, struct xt_track *track, const char *name);
-/* Only a track that is used is drawn. */
-void xt_track_use(struct xt_track *track);
+/* Finds or adds the track, and has it drawn. Returns its index, or XT_NO_TRACK. */
+uint32_t xt_track_use(struct xt_tracks *tracks, const struct xt_track_key *key);
 
 enum xt_track_form xt_track_form(const struct xt_track *track);
 /* Those that are used, each after its parent, in the order to show them. */

@@ -1,0 +1,24 @@
+/* The bytes of a trace on their way to its file. A writer asks for room, fills some of it, and
+ * moves `at` past what it wrote. Failures are left on the file. */
+#pragma once
+#include <glib.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct xt_trace_buffer {
+	uint8_t *start, *at, *limit;
+	FILE *file;
+	size_t cached_bytes; /* written since the page cache was last relieved */
+};
+
+void xt_trace_buffer_init(struct xt_trace_buffer *buffer, FILE *file);
+/* Writes what it holds, and grows if it has less room than this. */
+void xt_trace_buffer_flush(struct xt_trace_buffer *buffer, size_t least_room);
+void xt_trace_buffer_clear(struct xt_trace_buffer *buffer); /* Writes nothing. */
+
+static inline uint8_t *xt_trace_buffer_room(struct xt_trace_buffer *buffer, size_t bytes)
+{
+	if (G_UNLIKELY(bytes > (size_t)(buffer->limit - buffer->at)))
+		xt_trace_buffer_flush(buffer, bytes);
+	return buffer->at;
+}
