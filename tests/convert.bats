@@ -80,7 +80,7 @@ Sub 1 / Cluster 0 / MU 0 | Thread 0 | gemm 4000+30000'
 	same "$(counter t.json 'Device 0 / Tasks in flight')" '1000=1 2000=2 8000=1 21000=2 34500=1 45000=2 48000=1'
 	same "$(counter t.json 'Sub 0 / Cluster 0 / MU 0 / L1 hit rate (%)')" 5000=90
 	same "$(counter t.json 'Host / Process 40 / memory (bytes)')" 30000=0.1
-	same "$(jq -c '.traceEvents[] | select(.ph == "B" or .ts == 4).args' t.json)" \
+	same "$(jq -c '.traceEvents[] | select(.ph == "B" or .ts == 4).args' t.json | sort)" \
 		'{"task_id":1,"queue_ns":2000,"grid":8}
 {"task_id":3,"unfinished":true}'
 }

@@ -11,7 +11,7 @@ $(BUILD)/obj/gen/trace.pb-c.o: $(PERFETTO_CODE).c
 	$(CC) $(SOURCE_FLAGS) $(CFLAGS) $(SANITIZE) -c $< -o $@
 
 # Generated headers count as the system's, which the compiler leaves out of its dependencies.
-$(BUILD)/obj/formats/perfetto/protobuf.o: $(PERFETTO_CODE).h
+$(BUILD)/obj/formats/perfetto/protobuf.o $(BUILD)/obj/tests/unit/perfetto.o: $(PERFETTO_CODE).h
 
 # Every sample trace through the real trace processor: too slow for `make test`.
 .PHONY: test-timelines
