@@ -64,6 +64,30 @@ task_fields='[.kernel, .kind, .device, .thread, .dispatch_ns, .launch_ns, .termi
 	holds "$output" 'warning: tables could be read only up to a damaged page; the first is CUPTI_ACTIVITY_KIND_MEMCPY'
 }
 
+@test "nsys: a page that is reached in a billion ways is refused" {
+	make_nsys
+	for level in {1..15}; do echo "CREATE TABLE level$level (a);"; done | sqlite3 n.sqlite
+	child=$(sqlite3 n.sqlite "SELECT rootpage FROM sqlite_master WHERE name = 'OSRT_API'")
+	for page in $(sqlite3 n.sqlite "SELECT rootpage FROM sqlite_master WHERE name GLOB 'level*'"); do
+		# An interior page, whose three cells and right-hand pointer all lead to one child.
+		printf -v pointer '\\0\\0\\0\\x%02x' "$child"
+		printf '%b' "\x05\0\0\0\x03\0\x12\0$pointer\0\x12\0\x17\0\x1c$pointer\x01$pointer\x02$pointer\x03" |
+			dd of=n.sqlite bs=4096 seek=$((page - 1)) conv=notrunc status=none
+		child=$page
+	done
+	sqlite3 n.sqlite "PRAGMA writable_schema = ON; DELETE FROM sqlite_master WHERE name GLOB 'level*';
+		UPDATE sqlite_master SET rootpage = $child WHERE name = 'OSRT_API'"
+	refuses 1 'its pages or its keys repeat over and over' timeout 60 xtop spans n.sqlite -o spans.txt
+}
+
+@test "rocpd: keys that repeat, and would multiply a join's rows, are refused" {
+	add_rocpd_process _aa 5
+	for table in event info_process info_kernel_symbol; do
+		for _ in {1..10}; do echo "INSERT INTO rocpd_${table}_aa SELECT * FROM rocpd_${table}_aa;"; done
+	done | sqlite3 r.db
+	refuses 1 'its pages or its keys repeat over and over' timeout 60 xtop kernels r.db
+}
+
 @test "nsys: a cut file gives the rows on its whole pages, even those that lost their names" {
 	sqlite3 n.sqlite <<-'END'
 		CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);

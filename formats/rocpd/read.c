@@ -76,19 +76,13 @@ static void read_process(struct xt_gpu_database *file)
 
 static void read_processes(struct xt_gpu_database *file)
 {
-	g_autoptr(sqlite3_stmt) tables = xt_db_prepare(
-		&file->db,
-		"SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB '" AGENTS "*'");
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	for (bool first = true; xt_db_step(&file->db, tables); first = false) {
-		file->suffix = xt_db_text(tables, 0) + strlen(AGENTS);
+	g_auto(GStrv) tables = xt_db_tables(&file->db, AGENTS "*");
+	for (char **table = tables; *table; table++) {
+		file->suffix = *table + strlen(AGENTS);
 		/* It goes into queries as it is. */
 		if (file->suffix[strspn(file->suffix, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
 			xt_db_fail_damaged(&file->db, "a table's name does not end in a UUID");
-		/* Damaged pages can lead back to each other. */
-		if (!g_hash_table_add(seen, g_strdup(file->suffix)))
-			xt_db_fail_damaged(&file->db, "it lists a table twice");
-		if (first)
+		if (table == tables)
 			read_facts(file);
 		read_process(file);
 	}

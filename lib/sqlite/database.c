@@ -12,6 +12,8 @@ bool xt_db_check(struct xt_db *db, int code)
 		return !xt_failed(db->err);
 	if (!db->writes && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB))
 		return xt_db_fail_damaged(db, sqlite3_errmsg(db->handle));
+	if (code == SQLITE_INTERRUPT)
+		return xt_db_fail_damaged(db, "its pages or its keys repeat over and over");
 	if (db->cut && code == SQLITE_ERROR)
 		return xt_fail(db->err, "cannot read '%s': it is cut short (%s); copy it again",
 			       db->name, sqlite3_errmsg(db->handle));
@@ -118,6 +120,22 @@ int64_t xt_db_ask(struct xt_db *db, const char *format, ...)
 	g_autoptr(sqlite3_stmt) query = prepare(db, format, args);
 	va_end(args);
 	return xt_db_step(db, query) ? xt_db_int(query, 0) : XT_NULL;
+}
+
+/* All at once: when another query meets damage, an open one must find its place again, and among
+ * damaged pages that may take it back to the start. */
+GStrv xt_db_tables(struct xt_db *db, const char *pattern)
+{
+	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+	g_autoptr(sqlite3_stmt) name =
+		xt_db_prepare(db,
+			      "SELECT DISTINCT name FROM main.sqlite_master WHERE type = 'table' "
+			      "AND rootpage > 0 "
+			      "AND name GLOB %Q AND name NOT GLOB 'sqlite_*'",
+			      pattern);
+	while (xt_db_step(db, name))
+		g_strv_builder_add(names, xt_db_text(name, 0));
+	return g_strv_builder_end(names);
 }
 
 void xt_db_run_with(struct xt_db *db, sqlite3_stmt *statement, const int64_t *values, int count)

@@ -14,7 +14,8 @@ struct xt_db {
 	const char *name; /* for messages */
 	bool writes;
 	struct xt_error *err;
-	bool cut; /* see salvage.h */
+	bool cut;	    /* see salvage.h */
+	int64_t steps_left; /* see untrusted.c */
 };
 
 /* Opens an existing file; `parameters` are those of SQLite's URIs, starting with a mode.
@@ -35,6 +36,9 @@ sqlite3_stmt *xt_db_prepare(struct xt_db *db, const char *format, ...);
 bool xt_db_step(struct xt_db *db, sqlite3_stmt *statement);
 /* The first cell of the first row; null if there is none. */
 int64_t xt_db_ask(struct xt_db *db, const char *format, ...);
+
+/* The names that match a GLOB pattern, in the file's order. Free with g_strfreev. */
+GStrv xt_db_tables(struct xt_db *db, const char *pattern);
 
 /* Null unless the cell is an integer. */
 static inline int64_t xt_db_int(sqlite3_stmt *row, int column)

@@ -66,20 +66,13 @@ static int64_t count_rows_left(struct xt_db *db, const char *table)
 
 void xt_db_salvage(struct xt_db *db)
 {
-	g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(g_free);
 	/* A transaction that has met a lost page may write no more, not even a temporary table. */
 	xt_db_run(db, "COMMIT");
-	g_autoptr(sqlite3_stmt) names =
-		xt_db_prepare(db, "SELECT name FROM sqlite_master WHERE type = 'table' AND "
-				  "rootpage > 0 AND name NOT LIKE 'sqlite%%'");
-	while (xt_db_step(db, names))
-		g_ptr_array_add(tables, g_strdup(xt_db_text(names, 0)));
-	for (guint at = 0; at < tables->len; at++) {
-		const char *table = tables->pdata[at];
-		if (!is_sound(db, table))
+	g_auto(GStrv) tables = xt_db_tables(db, "*");
+	for (char **table = tables; *table; table++)
+		if (!is_sound(db, *table))
 			xt_db_run(db,
 				  "CREATE TEMP TABLE \"%w\" AS SELECT * FROM main.\"%w\" NOT "
 				  "INDEXED LIMIT %lld",
-				  table, table, (long long)count_rows_left(db, table));
-	}
+				  *table, *table, (long long)count_rows_left(db, *table));
 }

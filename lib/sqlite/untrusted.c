@@ -11,6 +11,9 @@
 enum { PAGE_SIZE = 16, CHANGES = 24, PAGES = 28, APPLICATION_ID = 68, PAGES_VALID_FOR = 92 };
 enum { HEADER_BYTES = 100, LONGEST_VALUE = 16 << 20 };
 
+/* Of SQLite's virtual machine. A sound file takes a step or two for each byte. */
+enum { STEPS_PER_BYTE = 100, SPARE_STEPS = 1000000, STEPS_PER_LOOK = 1000 };
+
 static const char magic[] = "SQLite format 3";
 
 static uint32_t number_at(const char *header, size_t offset)
@@ -27,11 +30,18 @@ int64_t xt_db_application_id(struct xt_input *input)
 	return xt_input_need(input, HEADER_BYTES) ? number_at(input->data, APPLICATION_ID) : 0;
 }
 
-static bool lies_beside(const char *path, const char *suffix)
+/* Null if there is no such file. */
+static int64_t bytes_beside(const char *path, const char *suffix)
 {
 	g_autofree char *real = realpath(path, NULL);
 	g_autofree char *companion = g_strconcat(real ? real : path, suffix, NULL);
-	return g_file_test(companion, G_FILE_TEST_IS_REGULAR);
+	struct stat status;
+	return stat(companion, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : XT_NULL;
+}
+
+static bool lies_beside(const char *path, const char *suffix)
+{
+	return xt_known(bytes_beside(path, suffix));
 }
 
 struct extent {
@@ -91,6 +101,20 @@ static bool open_read_only(struct xt_db *db, struct xt_input *input, const char 
 	       xt_db_run(db, "PRAGMA locking_mode = EXCLUSIVE");
 }
 
+static int is_out_of_steps(void *db)
+{
+	return (((struct xt_db *)db)->steps_left -= STEPS_PER_LOOK) < 0;
+}
+
+/* SQLite notices a page that leads back to itself, but not one that is reached in many ways, and
+ * keys that repeat multiply the rows of a join. Either makes a small file all but endless. */
+static void limit_work(struct xt_db *db, const char *path)
+{
+	int64_t bytes = xt_or(bytes_beside(path, ""), 0) + xt_or(bytes_beside(path, "-wal"), 0);
+	db->steps_left = SPARE_STEPS + STEPS_PER_BYTE * bytes;
+	sqlite3_progress_handler(db->handle, STEPS_PER_LOOK, is_out_of_steps, db);
+}
+
 bool xt_db_open_input(struct xt_db *db, struct xt_input *input)
 {
 	*db = (struct xt_db){.name = input->name, .err = input->err};
@@ -104,6 +128,7 @@ bool xt_db_open_input(struct xt_db *db, struct xt_input *input)
 	sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
 	sqlite3_drop_modules(db->handle, NULL);
 	sqlite3_limit(db->handle, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+	limit_work(db, path);
 	/* The cache size overrides the file's own; the transaction holds a live file still. */
 	return xt_db_run(db, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0;"
 			     "PRAGMA cache_size = -2000; PRAGMA temp_store = FILE; BEGIN");
@@ -126,11 +151,7 @@ bool xt_input_has_table(struct xt_input *input, const char *pattern)
 	if (!xt_known(xt_db_application_id(input)))
 		return false;
 	struct xt_db db;
-	bool found =
-		xt_db_open_input(&db, input) &&
-		xt_known(xt_db_ask(
-			&db, "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name GLOB %Q",
-			pattern));
+	g_auto(GStrv) tables = xt_db_open_input(&db, input) ? xt_db_tables(&db, pattern) : NULL;
 	xt_db_close(&db);
-	return found;
+	return tables && *tables;
 }

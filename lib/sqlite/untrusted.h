@@ -1,5 +1,6 @@
 /* An input that is an SQLite file. It is never written to, and no view, trigger or virtual
- * table of its own is run, so a query does only the work that its text shows. */
+ * table of its own is run, so a query does only the work that its text shows.
+ * All queries together get a share of work in proportion to the file's size, and then fail. */
 #pragma once
 #include "base/input.h"
 #include "sqlite/database.h"
