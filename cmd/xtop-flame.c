@@ -114,5 +114,8 @@ int main(int argc, char **argv)
 	if (xt_pipe_ok(pipe) && xt_view_choose_events(view, &pipe->warnings, &pipe->err))
 		draw(pipe, view);
 	xt_view_close(view);
+	g_string_free(first.selection, TRUE);
+	g_free(first.name);
+	g_free(first.command);
 	return xt_pipe_finish(pipe);
 }

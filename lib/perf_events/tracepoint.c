@@ -16,7 +16,7 @@ static GArray *parse_fields(const char *format)
 {
 	GArray *fields = g_array_new(FALSE, FALSE, sizeof(struct field));
 	g_autoptr(GRegex) pattern = g_regex_new(
-		"field:([^;]*\\W)(\\w+)(\\[[^;]*\\])?;\\s*offset:(\\d+);\\s*size:(\\d+);"
+		"field:([^;]*\\W)([A-Za-z0-9_]+)(\\[[^;]*\\])?;\\s*offset:(\\d+);\\s*size:(\\d+);"
 		"\\s*signed:(\\d)",
 		G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;

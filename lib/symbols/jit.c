@@ -12,7 +12,7 @@ static void add_line(struct xt_symbol_table *table, char *line)
 	char *rest;
 	struct xt_symbol symbol = {.begin = g_ascii_strtoull(line, &rest, 16), .demangled = true};
 	symbol.end = symbol.begin + g_ascii_strtoull(rest, &rest, 16);
-	if (*g_strstrip(rest) == '\0')
+	if (symbol.end <= symbol.begin || *g_strstrip(rest) == '\0')
 		return;
 	symbol.name = g_str_has_prefix(rest, "_Z") ? xt_keep_demangled(table->strings, rest)
 						   : g_string_chunk_insert(table->strings, rest);
