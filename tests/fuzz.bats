@@ -18,6 +18,16 @@ survives() {
 	done
 }
 
+@test "the targets that no command feeds survive their samples and their findings" {
+	"$ROOT/tests/fuzz/samples" samples
+	shopt -s nullglob
+	for target in expressions symbols tracepoints events; do
+		inputs=(samples/"$target"/* "$FINDINGS/$target"/*)
+		((${#inputs[@]}))
+		"$XTOP_BUILD/tests/fuzz/replay-$target" "${inputs[@]}"
+	done
+}
+
 analyses_survive() {
 	local command words
 	for command in map 'map --json' kernels 'kernels --by operator,step,args.grid' 'kernels --spans' steps \

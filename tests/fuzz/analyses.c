@@ -14,7 +14,8 @@
 /* clang-format off */
 #define STAGES(X) \
 	X(stats) X(skew) X(findings) X(report) X(kernels) X(steps) X(gaps) X(check) X(task) \
-	X(perfetto) X(stacks) X(during) X(ranks) X(digest) X(bins) X(sort) X(list)
+	X(perfetto) X(stacks) X(during) X(ranks) X(digest) X(bins) X(sort) X(list) X(diff) X(flame) \
+	X(plot) X(html)
 /* clang-format on */
 #define DECLARE(name) int name##_main(int argc, char **argv);
 #define ENTRY(name) {#name, name##_main},
@@ -41,7 +42,15 @@ static const char *const pipelines[] = {
 	"perfetto --json --stages --per-kernel",
 	"stacks --by thread | list cpu_cost",
 	"during --device-idle | stacks --top-down | stacks --folded",
+	"diff --fail-over 5% | list change",
+	"flame -o -",
+	"flame --diff --normalize --reverse -o -",
+	"bins | plot -o -",
+	"stats | skew | findings | kernels | steps | gaps --by culprit | bins | html -o -",
 };
+
+/* The last pipelines draw, which is slow, so only some inputs go through them. */
+enum { DRAWING_PIPELINES = 2, DRAWN_ONE_IN = 16 };
 
 /* The bounds of the sections that stage.h names. */
 extern char data_begin[] __asm__("__start_stage_data"), data_end[] __asm__("__stop_stage_data");
@@ -105,7 +114,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		fresh_data = g_memdup2(data_begin, (size_t)(data_end - data_begin));
 	int stream = memfd_create("stream", 0);
 	bool is_profile = write_stream(stream, data, size);
-	for (size_t at = 0; is_profile && at < G_N_ELEMENTS(pipelines); at++) {
+	size_t count = G_N_ELEMENTS(pipelines) - (size % DRAWN_ONE_IN ? DRAWING_PIPELINES : 0);
+	for (size_t at = 0; is_profile && at < count; at++) {
 		g_auto(GStrv) commands = g_strsplit(pipelines[at], " | ", -1);
 		for (char **command = commands; *command; command++)
 			run_stage(*command, command == commands ? stream : STDOUT_FILENO);

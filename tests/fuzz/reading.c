@@ -6,6 +6,8 @@
 #include "base/io.h"
 #include "base/temporary.h"
 #include "formats.h"
+#include "stream/audit.h"
+#include "stream/names.h"
 #include "stream/selection.h"
 #include "symbols/paths.h"
 
@@ -64,4 +66,22 @@ void read_bytes(struct reading *reading, const void *bytes, size_t size)
 	xt_source_flush(&source);
 	xt_input_close(source.input);
 	g_clear_pointer(&selection.tables, g_hash_table_unref);
+}
+
+void check_rows(G_GNUC_UNUSED struct xt_sink *sink, struct xt_batch *batch)
+{
+	g_assert(xt_is_name(batch->type));
+	for (size_t at = 0; at < batch->column_count; at++) {
+		const struct xt_column *column = &batch->columns[at];
+		g_assert(xt_is_column_name(column->name));
+		if (batch->table && at < batch->table->column_count)
+			g_assert(column->type == batch->table->columns[at].type);
+		for (size_t row = 0; row < batch->rows; row++) {
+			struct xt_value cell = xt_cell(batch, (int)at, row);
+			g_assert(cell.type != XT_TEXT || g_utf8_validate(cell.text, -1, NULL));
+		}
+	}
+	struct xt_warnings doubts = {0};
+	xt_audit(&doubts, batch);
+	xt_warnings_clear(&doubts);
 }

@@ -11,3 +11,6 @@ struct reading {
 };
 
 void read_bytes(struct reading *reading, const void *bytes, size_t size);
+
+/* A sink that asserts what later stages rely on without looking. */
+void check_rows(struct xt_sink *sink, struct xt_batch *batch);

@@ -1,6 +1,12 @@
-TEST_HELPERS += $(BUILD)/tests/fuzz/cuts
+# The targets whose inputs no command reads from a file. The tests replay them without libFuzzer.
+REPLAYED := expressions symbols tracepoints events
+TEST_HELPERS += $(BUILD)/tests/fuzz/cuts $(REPLAYED:%=$(BUILD)/tests/fuzz/replay-%)
 
 $(BUILD)/tests/fuzz/cuts: $(BUILD)/obj/tests/fuzz/cuts.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/tests/fuzz/replay-%: $(addprefix $(BUILD)/obj/tests/fuzz/,%.o reading.o replay.o) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -o $@
 
@@ -17,10 +23,10 @@ fuzz: all $(BUILD)/tests/bench/gen-job
 	XTOP_BUILD=$(abspath $(BUILD)) tests/fuzz/samples $(BUILD)/fuzz/samples
 	XTOP_BUILD=$(abspath $(BUILD)) tests/fuzz/run $(or $(SECONDS),300) $(FUZZ)
 
-fuzzers: $(addprefix $(BUILD)/fuzzers/,format expressions analyses)
+fuzzers: $(addprefix $(BUILD)/fuzzers/,format analyses $(REPLAYED))
 
 FUZZED_STAGES := stats skew findings report kernels steps gaps check task perfetto stacks during \
-	ranks digest bins sort list
+	ranks digest bins sort list diff flame plot html
 $(BUILD)/fuzzers/analyses: $(FUZZED_STAGES:%=$(BUILD)/obj/stages/%.o)
 
 $(BUILD)/obj/stages/%.o: cmd/xtop-%.c | $(GENERATED)
