@@ -1,15 +1,23 @@
 /* xtop-parallel: have GNU parallel run a command on each profile, and vouch for the result.
- * Parallel passes on the output of the jobs that finished even if another failed, and that
- * looks like a whole stream. So a failure must end in an `abort`. */
+ * Parallel passes on the output of the jobs that finished even if another failed, and may even
+ * succeed though a job never started. So each job ends with a receipt, and the stream gets its
+ * last `end` only once all of those have come. */
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "base/io.h"
-#include "input/inputs.h"
+#include "inputs.h"
 #include "stream/builder.h"
+#include "stream/reader.h"
 #include "stream/writer.h"
+
+/* {type: header, profiles: 0, name: JOB} {type: end}, with the job's number in ten digits. */
+#define PRINT_RECEIPT                                                            \
+	"printf '\\203\\244type\\246header\\250profiles\\000\\244name\\252%010u" \
+	"\\201\\244type\\243end'"
 
 static const char *command, *jobs;
 static GPtrArray *hosts;
@@ -51,7 +59,7 @@ static void list_jobs(const struct xt_inputs *inputs, GString *lines, struct xt_
 					*word = g_shell_quote(full);
 			g_string_append_printf(lines, " %s", word);
 		}
-		g_string_append_c(lines, '\0');
+		g_string_append_printf(lines, " && " PRINT_RECEIPT "%c", at, '\0');
 	}
 }
 
@@ -67,26 +75,92 @@ static GStrv parallel_arguments(int64_t at_once)
 	return g_strv_builder_end(words);
 }
 
-static void run_jobs(const GString *lines, int64_t at_once, struct xt_error *err)
+/* So that no job outlives this process. */
+static void end_with_parent(G_GNUC_UNUSED void *unused)
+{
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+/* Returns its standard output, or -1. */
+static int start_parallel(const GString *lines, int64_t at_once, GPid *pid, struct xt_error *err)
 {
 	g_auto(GStrv) arguments = parallel_arguments(at_once);
 	g_autoptr(GError) error = NULL;
-	GPid parallel;
-	int feed, status = 0;
-	if (!g_spawn_async_with_pipes(NULL, arguments, NULL,
-				      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
-				      &parallel, &feed, NULL, NULL, &error)) {
+	int feed = memfd_create("jobs", MFD_CLOEXEC), output = -1;
+	if (feed < 0 || pwrite(feed, lines->str, lines->len, 0) != (ssize_t)lines->len)
+		xt_fail_errno(err, "cannot list the jobs");
+	else if (!g_spawn_async_with_pipes_and_fds(NULL, (const char **)arguments, NULL,
+						   G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+						   end_with_parent, NULL, feed, -1, -1, NULL, NULL,
+						   0, pid, NULL, &output, NULL, &error))
 		xt_fail(err, "%s; install the package 'parallel'", error->message);
-		return;
-	}
-	signal(SIGPIPE, SIG_IGN);
-	bool was_fed = xt_write_all(feed, lines->str, lines->len);
 	close(feed);
-	if (waitpid(parallel, &status, 0) >= 0 && was_fed && status == 0)
+	return output;
+}
+
+/* Passes on all but the receipts and the last `end`. Returns how many jobs in a row, from the
+ * first, gave a profile and then their receipt. */
+static guint relay(struct xt_input *input, struct xt_sink *out)
+{
+	struct xt_reader *reader = xt_reader_open(input);
+	guint vouched = 0;
+	bool has_profile = false;
+	for (struct xt_batch *batch; (batch = xt_reader_next(reader));) {
+		bool is_header = batch->table == &xt_header_table;
+		if (is_header && xt_int(batch, XT_HEADER_PROFILES, 0) == 0) {
+			g_autofree char *due = g_strdup_printf("%010u", vouched);
+			if (!has_profile || g_strcmp0(xt_text(batch, XT_HEADER_NAME, 0), due) != 0)
+				break;
+			vouched++;
+			has_profile = false;
+		} else if (batch->table != &xt_end_table) {
+			if (is_header && batch->profile > 0)
+				xt_put_mark(out, &xt_end_table);
+			has_profile = true;
+			xt_put(out, batch);
+		}
+	}
+	xt_reader_close(reader);
+	return vouched;
+}
+
+/* The jobs are left to finish, since their status says more than their output. */
+static int wait_for(GPid parallel, int output)
+{
+	for (char unread[4096]; read(output, unread, sizeof unread) > 0;)
+		continue;
+	int status;
+	return waitpid(parallel, &status, 0) == parallel ? status : -1;
+}
+
+static void run_jobs(const struct xt_inputs *inputs, int64_t at_once, struct xt_sink *out,
+		     struct xt_error *err)
+{
+	g_autoptr(GString) lines = g_string_new(NULL);
+	list_jobs(inputs, lines, err);
+	for (guint at = 0; !quiet && !xt_failed(err) && at < inputs->remarks->len; at++)
+		xt_tell("%s", (char *)inputs->remarks->pdata[at]);
+	GPid parallel;
+	int output = xt_failed(err) ? -1 : start_parallel(lines, at_once, &parallel, err);
+	if (output < 0)
 		return;
-	if (WIFEXITED(status) && WEXITSTATUS(status) == XT_MISUSE)
+	struct xt_error reading = {0};
+	struct xt_input *input = xt_input_from_fd(output, "the jobs' output", &reading);
+	guint vouched = relay(input, out);
+	int status = wait_for(parallel, output);
+	xt_input_close(input);
+
+	if (WIFEXITED(status) && WEXITSTATUS(status) == XT_MISUSE) {
 		xt_fail_usage(err, "a job refused its options");
-	xt_fail(err, "a job failed, so the result would lack a profile");
+	} else if (status != 0) {
+		xt_fail(err, "a job failed, so the result would lack a profile");
+	} else if (vouched < inputs->profiles->len) {
+		const struct xt_profile_files *profile = inputs->profiles->pdata[vouched];
+		xt_fail(err,
+			"the job for '%s' gave no whole stream; check that each login can run the "
+			"command, and prints nothing else",
+			(char *)profile->paths->pdata[0]);
+	}
 }
 
 int main(int argc, char **argv)
@@ -95,24 +169,21 @@ int main(int argc, char **argv)
 	int64_t at_once = xt_cli_count("--jobs", jobs, 0);
 	if (!command)
 		xt_die_usage("give --command, as in --command 'xtop digest'");
-	if (isatty(STDOUT_FILENO))
-		xt_die_usage("will not write a binary stream to a terminal");
+	xt_refuse_terminal();
 	struct xt_error err = {0};
+	struct xt_writer *writer = xt_writer_open(STDOUT_FILENO, "standard output", &err);
 	struct xt_inputs inputs = {0};
-	g_autoptr(GString) lines = g_string_new(NULL);
 	if (xt_inputs_resolve(&inputs, operands, &err))
-		list_jobs(&inputs, lines, &err);
-	for (guint at = 0; !quiet && !xt_failed(&err) && at < inputs.remarks->len; at++)
-		xt_tell("%s", (char *)inputs.remarks->pdata[at]);
+		run_jobs(&inputs, at_once, xt_writer_sink(writer), &err);
 	xt_inputs_clear(&inputs);
-	if (!xt_failed(&err))
-		run_jobs(lines, at_once, &err);
+	xt_put_mark(xt_writer_sink(writer), &xt_end_table);
+	xt_writer_flush(writer);
 
 	int status = xt_cli_finish(&err);
 	if (status != XT_SUCCESS) {
-		struct xt_writer *writer = xt_writer_open(STDOUT_FILENO, "standard output", &err);
+		signal(SIGPIPE, SIG_IGN);
 		xt_put_mark(xt_writer_sink(writer), &xt_abort_table);
-		xt_writer_close(writer);
 	}
+	xt_writer_close(writer);
 	return status;
 }

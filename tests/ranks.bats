@@ -143,6 +143,36 @@ load ranks
 	same "$(sort -u login.log | xargs)" 'first second'
 }
 
+@test "a job that gives nothing fails the whole, even though parallel succeeds" {
+	job well 3
+	# With no SHELL on the far side, parallel's wrapper starts nothing, and exits 0.
+	cat >login <<-'END'
+		#!/bin/sh
+		shift
+		[ "$1" != -- ] || shift
+		exec env -u SHELL sh -c "$*" 2>/dev/null
+	END
+	chmod +x login
+	refuses 1 "the job for 'well/rank0.json' gave no whole stream" \
+		xtop ranks -q --hosts "1/$PWD/login first" well -o report.txt
+	[[ ! -e report.txt ]]
+
+	# The first job's two profiles must not make up for the second's.
+	for second in 'exit 0' : 'echo Welcome'; do
+		command="f() { case \$1 in *1.json) $second ;; *) xtop-read \$1 \$1 ;; esac; }; f"
+		run -1 --separate-stderr bash -c 'xtop-parallel -q --command "$1" well >all.xts' - "$command"
+		holds "$stderr" "the job for 'well/rank1.json' gave no whole stream"
+		refuses 1 'the program that wrote it failed' xtop ranks all.xts
+	done
+}
+
+@test "xtop-parallel joins the jobs' streams, byte for byte" {
+	job well 3
+	for file in well/*; do xtop-read "$file"; done >expected.xts
+	xtop-parallel -q --command xtop-read well >all.xts
+	cmp all.xts expected.xts
+}
+
 @test "a job that fails fails the whole" {
 	job well 3
 	printf 'no profile\x01' >well/rank1.json
