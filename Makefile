@@ -72,14 +72,17 @@ INSTALLED = $(patsubst $(BUILD)/%,%,$(PROGRAMS) $(PIPELINES) $(PRODUCTS))
 PAGES := $(notdir $(wildcard man/*.[1-8]))
 page_path = share/man/man$(subst .,,$(suffix $(1)))/$(1)
 
+# It reaches the shell as a variable, so it may hold any character. zsh and sh leave a ~ in it.
+install uninstall: export TARGET := $(value DESTDIR)$(if \
+	$(filter ~/%,$(firstword $(value PREFIX))),$(HOME)$(subst ^~,,^$(value PREFIX)),$(value PREFIX))
+
 install: all
-	mkdir -p "$(DESTDIR)$(PREFIX)"
-	cd $(BUILD) && cp --parents --no-dereference --remove-destination $(INSTALLED) \
-		"$(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)"
-	$(foreach page,$(PAGES),install -D -m 644 man/$(page) "$(DESTDIR)$(PREFIX)/$(call page_path,$(page))" &&) true
+	umask 022 && mkdir -p -- "$$TARGET" && target=$$(realpath -- "$$TARGET") && cd $(BUILD) && \
+		cp --parents --no-dereference --remove-destination $(INSTALLED) "$$target"
+	@$(foreach page,$(PAGES),install -D -m 644 -- man/$(page) "$$TARGET/$(call page_path,$(page))" &&) true
 
 uninstall:
-	cd "$(DESTDIR)$(PREFIX)" && rm -f $(INSTALLED) $(foreach page,$(PAGES),$(call page_path,$(page)))
+	cd -- "$$TARGET" && rm -f $(INSTALLED) $(foreach page,$(PAGES),$(call page_path,$(page)))
 
 clean:
 	rm -rf $(BUILD)

@@ -17,8 +17,10 @@ records_and_reports() {
 }
 
 @test "make install works in any PREFIX, which can then be moved; uninstall removes it all" {
-	build install PREFIX="$PWD/my prefix"
-	mv 'my prefix' 'moved here'
+	prefix=$'my  "own" `prefix`; it\'s $x 100%'
+	# shellcheck disable=SC2088 # as zsh passes it on
+	HOME=$PWD build install PREFIX="~/$prefix"
+	mv "$prefix" 'moved here'
 	records_and_reports "$PWD/moved here"
 	[[ -f 'moved here/share/man/man5/xpti.5' ]]
 	build uninstall PREFIX="$PWD/moved here"
@@ -29,7 +31,9 @@ records_and_reports() {
 	build deb
 	package=$(echo "$XTOP_BUILD"/xtop_*.deb)
 	holds "$(dpkg-deb -f "$package" Depends)" libsqlite3-0
-	dpkg-deb -x "$package" root
+	dpkg-deb -R "$package" root
+	(cd root && md5sum --quiet --check DEBIAN/md5sums)
+	[[ -f root/usr/share/zsh/vendor-completions/_xtop ]]
 	records_and_reports "$PWD/root/usr"
 }
 
@@ -58,7 +62,7 @@ completes() {
 @test "zsh completes commands and options" {
 	terminal=(tmux -S "$BATS_TEST_TMPDIR/tmux" -f /dev/null)
 	"${terminal[@]}" new-session -d 'timeout --foreground 60 zsh -f' 3>&-
-	"${terminal[@]}" send-keys "fpath+=('$XTOP_BUILD/share/zsh/vendor-completions'); autoload compinit; compinit -uD" Enter \
+	"${terminal[@]}" send-keys "fpath+=('$XTOP_BUILD/share/zsh/site-functions'); autoload compinit; compinit -uD" Enter \
 		'xtop ker' Tab '--li' Tab
 	eventually bash -c '"$@" capture-pane -p | grep "xtop kernels --limit"' - "${terminal[@]}"
 	"${terminal[@]}" send-keys C-u exit Enter

@@ -1,12 +1,12 @@
 # Shell completions, `make deb` and `make dist`.
 .PHONY: deb dist
 
-PRODUCTS += $(BUILD)/share/bash-completion/completions/xtop $(BUILD)/share/zsh/vendor-completions/_xtop
+PRODUCTS += $(BUILD)/share/bash-completion/completions/xtop $(BUILD)/share/zsh/site-functions/_xtop
 
 $(BUILD)/share/bash-completion/completions/xtop: cmd/packaging/xtop.bash
 	install -D -m 644 $< $@
 
-$(BUILD)/share/zsh/vendor-completions/_xtop: cmd/packaging/xtop.zsh
+$(BUILD)/share/zsh/site-functions/_xtop: cmd/packaging/xtop.zsh
 	install -D -m 644 $< $@
 
 dist:
