@@ -94,10 +94,12 @@ static void count(struct kernels *kernels, const struct task *task)
 static void await_launch(struct kernels *kernels, const struct xt_batch *tasks, size_t row,
 			 const struct task *task)
 {
-	uint8_t cargo[(2 + CALL) * XT_VARINT_BYTES + sizeof task->readings];
+	uint8_t cargo[(3 + CALL) * XT_VARINT_BYTES + sizeof task->readings];
+	const GString *key = kernels->key;
+	/* The cargo orders the tasks of a call, and a label depends on the order of the rows. */
 	uint8_t *end = xt_put_signed(cargo, task->active);
-	end = xt_put_signed(end,
-			    xt_label_of(kernels->labels, kernels->key->str, kernels->key->len));
+	end = xt_put_signed(end, (int16_t)xt_key_of(key->str, key->len).hash);
+	end = xt_put_signed(end, xt_label_of(kernels->labels, key->str, key->len));
 	for (size_t at = 0; at < CALL; at++)
 		end = xt_put_signed(end, task->amounts[at]);
 	end = mempcpy(end, task->readings, kernels->grouping->reading_count * sizeof(double));
@@ -108,9 +110,10 @@ static void count_launched(struct kernels *kernels, const struct xt_launch *laun
 {
 	const struct xt_grouping *grouping = kernels->grouping;
 	struct task task;
-	int64_t label;
+	int64_t hash, label;
 	clear_amounts(&task);
-	const uint8_t *from = xt_get_signed(xt_get_signed(launch->cargo, &task.active), &label);
+	const uint8_t *from = xt_get_signed(launch->cargo, &task.active);
+	from = xt_get_signed(xt_get_signed(from, &hash), &label);
 	for (size_t at = 0; at < CALL; at++)
 		from = xt_get_signed(from, &task.amounts[at]);
 	memcpy(task.readings, from, grouping->reading_count * sizeof(double));
