@@ -130,12 +130,3 @@ c,went,300,0,-300,'
 	run -2 xtop diff a.jsonl b.jsonl --fail-over 5% --format prose
 	run -3 bash -c "$(xtop --explain diff a.jsonl b.jsonl --fail-over 5%); exit \${PIPESTATUS[1]}"
 }
-
-@test "sums per step agree with SQL on random profiles, in little memory too" {
-	for seed in 1 2 3; do
-		random_profile "$seed" >p.jsonl
-		same "$(as_csv kernel,new_ns diff p.jsonl p.jsonl --sort kernel --memory 64K | grep ^k)" \
-			"$(by_sql p.jsonl "select kernel_, (sum(terminate_ - launch_) + 4) / 8 from task
-				where dispatch_ < 8000 group by 1 order by 1")"
-	done
-}

@@ -68,22 +68,6 @@ load questions
 	same "$(as_csv culprit gaps --filter device=0 in.jsonl)" $'loader\nloader\nloader'
 }
 
-@test "sums by culprit agree with SQL, nanosecond by nanosecond, on random profiles" {
-	outermost="select name_ from span where role_ != 'step' and begin_ <= t and t < end_ and tid_ ="
-	for seed in 7 8 9; do
-		random_profile "$seed" >in.jsonl
-		same "$(as_csv device,culprit,total gaps --by culprit --sort device,culprit --memory 64K in.jsonl)" \
-			"$(by_sql in.jsonl "
-			select device_, case when dispatch_ is null then '(unknown)' when t >= dispatch_ then '(queue)'
-				else coalesce(($outermost next.tid_ order by begin_),
-					($outermost 1 and t < 8000 order by begin_), '(untraced)') end, count(*)
-			from (select *, max(terminate_) over (partition by device_ order by launch_
-				rows between unbounded preceding and 1 preceding) as reach from task) next
-				join tick on t >= reach and t < launch_
-			group by 1, 2 order by 1, 2")"
-	done
-}
-
 @test "one gap with thousands of culprits finds the largest, when names spill" {
 	{
 		task a 0 0 10

@@ -51,20 +51,6 @@ load questions
 	same "$(as_csv annotation kernels --by annotation --filter 'active>25ns' in.jsonl)" backward
 }
 
-@test "groups agree with SQL on random profiles" {
-	for seed in 1 2 3; do
-		random_profile "$seed" >in.jsonl
-		same "$(as_csv operator,device,count,total,max kernels --by operator,device --sort operator,device in.jsonl)" \
-			"$(by_sql in.jsonl "select (select name_ from span where role_ = 'operator' and tid_ = task.tid_
-					and begin_ <= task.dispatch_ and task.dispatch_ < end_ order by begin_ desc) as op,
-				device_, count(*), sum(terminate_ - launch_), max(terminate_ - launch_)
-				from task group by 1, 2 order by op nulls last, 2")"
-		same "$(as_csv name,self kernels --spans --sort name in.jsonl | grep -v ',0$')" \
-			"$(by_sql in.jsonl "select name_, count(*) from (select name_, max(begin_ * 10000 - end_)
-				from span join tick on t >= begin_ and t < end_ group by tid_, t) group by 1 order by 1")"
-	done
-}
-
 @test "arguments group, and show as means" {
 	{
 		task a 0 0 30 '"args":"{\"grid\":8,\"ratio\":0.25}"'

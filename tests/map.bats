@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# xtop map and its filters. tests/map_random.bats checks each figure at random.
+# xtop map and its filters. tests/reference.bats checks each figure at random.
 load helpers
 
 # figure JQ-FILTER ARGUMENT...

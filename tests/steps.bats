@@ -21,23 +21,6 @@ load questions
 	same "$(as_csv step,span,idle steps -q --step 8 in.jsonl)" 8,110,40
 }
 
-@test "breakdowns agree with SQL, nanosecond by nanosecond, on random profiles" {
-	for seed in 4 5 6; do
-		random_profile "$seed" >in.jsonl
-		same "$(as_csv step,device,tasks,compute,exposed_communication,exposed_memory,idle steps -q --memory 64K in.jsonl)" \
-			"$(by_sql in.jsonl "
-			create table ends as select dispatch_ / 1000 as step, device_, count(*) as tasks, max(terminate_) as last
-				from task where dispatch_ < 8000 group by 1, 2;
-			create table busy as select device_, t, min(instr('compute communication memory', kind_)) as kind
-				from task join tick on t >= launch_ and t < terminate_ group by 1, 2;
-			select step, w.device_, tasks, sum(kind is 1), sum(kind is 9), sum(kind is 23), sum(kind is null)
-			from (select *, lag(last, 1, step * 1000) over (partition by device_ order by step) as first from ends) w
-				join tick on tick.t >= first and tick.t < last
-				left join busy on busy.t = tick.t and busy.device_ = w.device_
-			group by 1, 2 order by 1, 2")"
-	done
-}
-
 @test "a planted slow step is marked, and no other" {
 	training 10 11 10 60 10 12 >in.jsonl
 	same "$(answer 'map(select(.slow) | [.step, .span_ns, .idle_ns, .median_ns])' steps in.jsonl)" \

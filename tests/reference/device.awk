@@ -1,9 +1,5 @@
-# A small random profile, full of ties, gaps and what is missing or reversed.
-# usage: awk -v seed=N -v tasks=N -f random.awk
-function pick(bound) {
-	state = state * 16807 % 2147483647
-	return int(state / 7) % bound
-}
+# A small random profile of devices and their topology, full of ties and what is missing or reversed.
+# usage: awk -v seed=N -v size=TASKS -f dice.awk -f device.awk
 
 function maybe(key, value, one_missing_in) {
 	return pick(one_missing_in) ? sprintf(",\"%s\":%d", key, value) : ""
@@ -41,7 +37,6 @@ function others(    begin) {
 }
 
 BEGIN {
-	state = seed * 7919 + 1
 	split("compute compute memory communication", kinds, " ")
 	devices = 1 + pick(2)
 	subs = 1 + pick(2)
@@ -49,7 +44,7 @@ BEGIN {
 	width = 10 + pick(150)
 	for (id = 0; id <= devices; id++) # The last has no task.
 		device(id)
-	for (id = 0; id < tasks; id++)
+	for (id = 0; id < size; id++)
 		task(id)
 	for (left = pick(7); left > 0; left--)
 		others()

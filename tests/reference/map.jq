@@ -1,28 +1,13 @@
-# The figures of `xtop map --json`, straight from xtop-metrics(7). A span is the list of its
-# nanoseconds, so this suits only very short profiles. The input is a list of profiles, and
-# each of those a list of rows.
-def sum: add // 0;
-def over($whole): if . == null or $whole == null or $whole == 0 then null else . / $whole end;
-def mean: length as $count | add | over($count);
-def span($from; $to): if $from != null and $to != null and $from <= $to then [$from, $to] else null end;
-def len: .[1] - .[0];
-def instants: [.[] | range(.[0]; .[1])];
-def covered: instants | unique;
-def extent: [(map(.[0]) | min), (map(.[1]) | max)];
-def of($type): map(select(.type == $type));
+# `xtop map`, of a list of profiles.
+include "basics";
+
 def levels: ["device", "sub", "cluster", "mu", "thread"];
 
-def with_spans:
-  .active = span(.launch_ns; .terminate_ns)
-  | .host = if .launch_ns != null and .launch_ns < .dispatch_ns then null
-      elif .complete_ns != null then span(.dispatch_ns; .complete_ns)
-      elif .launch_ns != null and .active == null then null
-      else span(.dispatch_ns; .terminate_ns) end;
 def wall: [of("task")[] | .host, .active | values] | if length > 0 then extent else [0, 0] end;
 
 # Moves each profile to where the wall of the one before it ends.
 def end_to_end:
-  reduce (to_entries[] | .key as $profile | .value | map(with_spans | .profile = $profile)) as $rows
+  reduce (to_entries[] | .key as $profile | .value | map(.profile = $profile)) as $rows
     ({now: 0, rows: []};
      (.now - ($rows | wall[0])) as $shift
      | .rows += ($rows | map(with_entries(if .key | endswith("_ns") then .value += $shift else . end) | with_spans))
@@ -32,7 +17,7 @@ def end_to_end:
 def duration:
   (map(len) | sort) as $all | ($all | mean) as $mean
   | {count: length, total_ns: ($all | add), avg_ns: $mean, min_ns: $all[0], max_ns: $all[-1],
-     median_ns: ([$all[(length - 1) / 2, length / 2 | floor] | values] | mean),
+     median_ns: ($all | median),
      std_dev_ns: ($all | map((. - $mean) * (. - $mean)) | mean | if . then sqrt else . end)};
 
 def parallelism($wall):
@@ -57,23 +42,7 @@ def skew($rows; $depth):
   {level: levels[$depth], units: $units, balance_score: score(length), busy_balance_score: score(busy)};
 
 def device_work($rows):
-  .[0] as $task
-  | . + [$rows[] | select(.role == "communication" and .device == $task.device and .profile == $task.profile)
-         | {kind: .role, active: [.begin_ns, .end_ns]}];
-
-def breakdown:
-  def kind($kind): map(select(.kind == $kind).active) | covered;
-  kind("compute") as $compute | kind("communication") as $communication | (map(.active) | extent | len) as $span
-  | {span_ns: $span, compute_ns: ($compute | length),
-     exposed_communication_ns: ($communication - $compute | length),
-     exposed_memory_ns: (kind("memory") - $compute - $communication | length),
-     idle_ns: ($span - (map(.active) | covered | length)),
-     overlap_fraction: ($communication - ($communication - $compute) | length | over($communication | length))};
-
-def exposed:
-  map(.active) as $work
-  | .[] | select(.host) | .launch_ns as $launch
-  | [$launch - ([.dispatch_ns, ($work[] | select(.[0] < $launch)[1])] | max), 0] | max;
+  .[0] as $task | $rows | map(select(.device == $task.device and .profile == $task.profile)) | work;
 
 def region:
   (group_by([.profile, .region]) | map(group_by(.team_thread) | map(map(.active | len) | add))) as $shares
@@ -91,7 +60,7 @@ def figures:
   | ($ran | by_units(4) | map(map(.active) | {busy: (covered | length), reach: (extent | len)})) as $threads
   | ($ran | map(select(.host))) as $both | ($both | map((.host | len) - (.active | len)) | sort) as $overheads
   | ($devices | map(device_work($rows) | breakdown)) as $breakdowns
-  | ($devices | map(device_work($rows) | exposed) | add) as $exposed
+  | ($devices | map(device_work($rows) | . as $work | .[] | select(.host) | exposed($work)) | add) as $exposed
   | [range(5) as $depth | $ran | skew($rows; $depth)] as $skews
   | ($rows | of("cache")) as $samples
   | ($rows | group_by(.profile) | map({times: [.[] | to_entries[] | select(.key | endswith("_ns")).value],
@@ -105,7 +74,7 @@ def figures:
                    device: ($ran | map(.active) | parallelism($wall))},
      skew: ((first($skews[] | select(.units > 1)) // {level: null}) + {levels: $skews}),
      overhead: ($overheads | {count: length, total_ns: add, avg_ns: mean, max_ns: max,
-       p95_ns: .[(length * 95 / 100 | ceil) - 1], exposed_ns: $exposed,
+       p95_ns: p95, exposed_ns: $exposed,
        backlog_ns: ($both | map(.launch_ns - .dispatch_ns) | add | if . then . - $exposed else . end)}),
      cache: ([range(1; 4) as $level | {"l\($level)": ($samples | map(select(.level == $level)) | cache)}] | add),
      bandwidth: ($samples | map(select(.level == 3)) | {
@@ -120,17 +89,10 @@ def figures:
        | .device_idle_fraction = ($breakdowns | map(.idle_ns) | add | over($span))),
      utilization: {active_threads: ($threads | length), tasks: ($tasks | length),
        total_threads: ($devices | map(declared($rows; 4)) | if all then add else null end),
-       unfinished: ($tasks | map(select(.terminate_ns == null and .complete_ns == null)) | length)},
-     breakdown: $breakdowns,
+       unfinished: ($tasks | counted(is_unfinished))},
+     breakdown: ($breakdowns | map(del(.communication_ns))),
      host_calls: ($rows | map(select(.role == "api")) | group_by(.name)
        | map({name: .[0].name, count: length, total_ns: (map(.end_ns - .begin_ns) | add)}) | sort_by(-.total_ns)),
      regions: ($ran | map(select(.team_thread)) | group_by(.kernel) | map(region) | from_entries)};
 
-# Where $got differs, a line each. It may have more keys, but no more elements.
-def differences($got):
-  (paths(type != "object" and type != "array") as $path | [$path, getpath($path), ($got | getpath($path))]),
-  (paths(type == "array") as $path | [$path, (getpath($path) | length), ($got | getpath($path) | length)])
-  | select(.[1] != .[2] and (([.[1:][] | numbers] | length) < 2 or (.[1] - .[2] | fabs) > 1e-6 * (.[1] | fabs)))
-  | "\(.[0] | map(tostring) | join(".")): expected \(.[1]), got \(.[2])";
-
-figures | differences($got[0] | .regions |= (map({key: .kernel, value: .}) | from_entries))
+def regions_by_kernel: .regions |= (map({key: .kernel, value: .}) | from_entries);
