@@ -3,6 +3,7 @@
 
 #include "analysis/steps/step_options.h"
 #include "compare/changes.h"
+#include "compare/divider.h"
 #include "stream/writer.h"
 
 static struct xt_step_options step_options;
@@ -29,13 +30,10 @@ static const struct xt_cli cli = {
 
 static int write_divider(void)
 {
-	if (isatty(STDOUT_FILENO))
-		xt_die_usage("will not write a binary stream to a terminal");
+	xt_refuse_terminal();
 	struct xt_error err = {0};
 	struct xt_writer *writer = xt_writer_open(STDOUT_FILENO, "standard output", &err);
-	xt_put_mark(xt_writer_sink(writer), &xt_header_table);
-	xt_builder_close(xt_builder_open_named(XT_DIVIDER, xt_writer_sink(writer)));
-	xt_put_mark(xt_writer_sink(writer), &xt_end_table);
+	xt_put_divider(xt_writer_sink(writer));
 	xt_writer_flush(writer);
 	xt_writer_close(writer);
 	return xt_cli_finish(&err);

@@ -4,15 +4,12 @@
 #include "report/document.h"
 
 static struct xt_document document;
-static struct xt_page_facts facts = {.input = "INPUT"};
+static struct xt_page_facts facts;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-html [OPTION...]",
 	.summary = "Write a stream's results, plots and flame graph as one page, NAME.html.",
 	.options = (const struct xt_option[]){XT_DOCUMENT_OPTIONS(document),
-					      {"input", 0, "WORDS",
-					       "end each suggested command with these",
-					       .text = &facts.input},
 					      {"timeline", 0, "URL", "add a button that leads here",
 					       .text = &facts.timeline},
 					      XT_STRICT_OPTION,
@@ -37,6 +34,7 @@ int main(int argc, char **argv)
 	    xt_view_choose_events(view, &pipe->warnings, &pipe->err))
 		xt_flame_draw(view, &(struct xt_flame){.title = title, .threshold = 1e-4}, flame);
 	facts.title = title;
+	facts.input = pipe->words;
 	facts.flame = flame->len ? flame->str : NULL;
 	facts.warnings = &pipe->warnings;
 	xt_overview_page_write(page, &facts, html, &pipe->err);

@@ -4,17 +4,15 @@
 #include "stream/pipe.h"
 
 static struct xt_listing listing = {.layout.with_lengths = true};
-static const char *format = "table", *path, *shown;
-static bool json;
+static struct xt_form_options form;
+static const char *path, *shown;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-list [OPTION...] TABLE",
 	.summary = "Print one table of a stream.",
 	.options =
 		(const struct xt_option[]){
-			{"format", 0, "FORMAT", "table, csv, json, jsonl or markdown",
-			 .text = &format},
-			{"json", .help = "short for --format json", .flag = &json},
+			XT_FORM_OPTIONS(form),
 			{"output", 'o', "PATH", "write here, and not to standard output",
 			 .text = &path},
 			{"columns", 0, "FIELD,...", "print only these",
@@ -34,13 +32,10 @@ static const struct xt_cli cli = {
 int main(int argc, char **argv)
 {
 	listing.table = xt_cli_init(&cli, argc, argv)[0];
-	if (!xt_listing_form_named(json ? "json" : format, &listing.form))
-		xt_die_usage("unknown format '%s'; choose table, csv, json, jsonl or markdown",
-			     format);
+	listing.form = xt_form_of(form);
 	listing.style.markdown = listing.form == XT_AS_MARKDOWN;
 	listing.style.cells = path || listing.style.markdown ? 0 : xt_terminal_cells();
-	if (shown && !listing.layout.wanted &&
-	    (listing.form == XT_AS_TABLE || listing.style.markdown)) {
+	if (shown && !listing.layout.wanted && xt_form_is_for_people(listing.form)) {
 		listing.layout.wanted = shown;
 		listing.layout.skips_missing = true;
 	}

@@ -1,18 +1,22 @@
 /* xtop-read: any known format to a stream. */
 #include <signal.h>
-#include <sys/stat.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/cli.h"
 #include "base/progress.h"
+#include "compare/divider.h"
+#include "input/default.h"
+#include "input/options.h"
 #include "input/read.h"
 #include "stream/builder.h"
 #include "stream/writer.h"
 
 static struct xt_request request;
-static GPtrArray *only, *filters;
-static const char *from, *to, *step, *task;
-static bool rows, quiet;
+static struct xt_row_options row_options;
+static GPtrArray *only;
+static const char *task, *default_file;
+static bool rows, quiet, with_words, sides, count;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-read [OPTION...] [INPUT...]",
@@ -21,22 +25,26 @@ static const struct xt_cli cli = {
 		(const struct xt_option[]){
 			{"only", 0, "TABLE[.COLUMN],...", "skip the other tables and columns",
 			 .list = &only},
-			{"filter", 0, "EXPR", "keep the rows that match, as in 'active>2ms'",
-			 .list = &filters},
-			{"from", 0, "TIME", "cut from this time after the profile's start",
-			 .text = &from},
-			{"to", 0, "TIME", "cut up to this time", .text = &to},
-			{"step", 0, "N", "cut out one step", .text = &step},
+			XT_ROW_OPTIONS(row_options),
 			{"keep-launches", .help = "in a cut, keep the spans around each dispatch",
 			 .flag = &request.keeps_launches},
 			{"keep-host", .help = "filters spare samples, and spans on the host",
 			 .flag = &request.selection.spares_host},
+			{"tid-spares-tasks", .help = "a filter on tid leaves tasks alone",
+			 .flag = &request.selection.tid_spares_tasks},
 			{"no-digest", .help = "refuse a digest, which holds no events",
 			 .flag = &request.refuses_digest},
 			{"find-start", .help = "add the time of the first event, as meta start_ns",
 			 .flag = &request.selection.needs_times},
 			{"task", 0, "ID", "an index may skip what does not explain this task",
 			 .text = &task},
+			{"default", 0, "FILE", "with no INPUT, try this before ./xtop",
+			 .text = &default_file},
+			{"sides", .help = "divide BASE NEW, or BASE... --vs NEW..., for xtop-diff",
+			 .flag = &sides},
+			{"words", .help = "put the words that select the same rows in each header",
+			 .flag = &with_words},
+			{"count", .help = "only print how many profiles are named", .flag = &count},
 			{"rows", .help = "write one row a message, for scripts", .flag = &rows},
 			{"quiet", 'q', .help = "do not say which files were picked",
 			 .flag = &quiet},
@@ -50,30 +58,10 @@ static const struct xt_cli cli = {
 
 static void parse_request(struct xt_error *err)
 {
-	request.from_ns = xt_cli_duration("--from", from, XT_NULL);
-	request.to_ns = xt_cli_duration("--to", to, XT_NULL);
-	request.step = xt_cli_count("--step", step, XT_NULL);
+	xt_row_options_parse(&row_options, &request, err);
 	request.task_id = xt_cli_count("a task's id", task, XT_NULL);
-	if (to && request.to_ns <= xt_or(request.from_ns, 0))
-		xt_die_usage("the window is empty: --to %s is not after --from %s", to,
-			     from ? from : "0");
 	for (guint at = 0; at < only->len; at++)
 		xt_selection_add(&request.selection, only->pdata[at], err);
-	if (filters->len)
-		request.selection.filter =
-			xt_filter_parse((char **)filters->pdata, filters->len, err);
-	if (request.selection.filter)
-		xt_filter_fields_exist(request.selection.filter, err);
-}
-
-/* With nothing named: what is piped in, or else the recordings in ./xtop. */
-static char *default_input(void)
-{
-	struct stat status;
-	bool piped = fstat(STDIN_FILENO, &status) == 0 && !S_ISCHR(status.st_mode);
-	if (!piped && !g_file_test("xtop", G_FILE_TEST_IS_DIR))
-		xt_die_usage("no input: name a profile, or a directory that holds one");
-	return piped ? "-" : "xtop";
 }
 
 struct delivery {
@@ -97,9 +85,54 @@ static void deliver(struct xt_sink *sink, struct xt_batch *batch)
 		xt_writer_flush(delivery->writer);
 }
 
+static void read_operands(char *const *operands, struct xt_sink *out, struct xt_error *err)
+{
+	struct xt_inputs inputs = {0};
+	if (xt_inputs_resolve(&inputs, operands, err)) {
+		for (guint at = 0; !quiet && at < inputs.remarks->len; at++)
+			xt_tell("%s", (char *)inputs.remarks->pdata[at]);
+		xt_read_profiles(&inputs, &request, out, err);
+	}
+	xt_inputs_clear(&inputs);
+}
+
+static void read_sides(char *const *operands, struct xt_sink *out, struct xt_error *err)
+{
+	g_autofree char **base = NULL, **new = NULL;
+	if (!xt_split_sides(operands, &base, &new, err))
+		return;
+	read_operands(base, out, err);
+	if (!xt_failed(err))
+		xt_put_divider(out);
+	read_operands(new, out, err);
+}
+
+static void read_named_or_default(char *const *operands, struct xt_sink *out, struct xt_error *err)
+{
+	char *fallback[] = {operands[0] ? NULL : (char *)xt_default_input(default_file, err), NULL};
+	/* Another command finds the same default by itself, unless that was piped in. */
+	bool was_piped = g_strcmp0(fallback[0], "-") == 0;
+	g_autofree char *words = xt_words_for_same_rows(&row_options, &request.symbol_paths,
+							was_piped ? fallback : operands);
+	request.words = with_words ? words : NULL;
+	read_operands(operands[0] ? operands : fallback, out, err);
+}
+
+static int print_count(char *const *operands)
+{
+	struct xt_error err = {0};
+	struct xt_inputs inputs = {0};
+	if (xt_inputs_resolve(&inputs, operands, &err))
+		printf("%u\n", inputs.profiles->len);
+	xt_inputs_clear(&inputs);
+	return xt_cli_finish(&err);
+}
+
 int main(int argc, char **argv)
 {
 	char **operands = xt_cli_init(&cli, argc, argv);
+	if (count)
+		return print_count(operands);
 	xt_refuse_terminal();
 	struct xt_error err = {0};
 	parse_request(&err);
@@ -108,18 +141,11 @@ int main(int argc, char **argv)
 	if (rows)
 		xt_writer_split_rows(delivery.writer);
 
-	struct xt_inputs inputs = {0};
-	if (!xt_failed(&err) &&
-	    xt_inputs_resolve(&inputs, operands[0] ? operands : (char *[]){default_input(), NULL},
-			      &err)) {
-		for (guint at = 0; !quiet && at < inputs.remarks->len; at++)
-			xt_tell("%s", (char *)inputs.remarks->pdata[at]);
-		xt_progress_enable();
-		xt_read_profiles(&inputs, &request, &delivery.sink, &err);
-		xt_put_mark(xt_writer_sink(delivery.writer), &xt_end_table);
-		xt_writer_flush(delivery.writer);
-	}
-	xt_inputs_clear(&inputs);
+	xt_progress_enable();
+	if (!xt_failed(&err))
+		(sides ? read_sides : read_named_or_default)(operands, &delivery.sink, &err);
+	xt_put_mark(xt_writer_sink(delivery.writer), &xt_end_table);
+	xt_writer_flush(delivery.writer);
 
 	int status = xt_cli_finish(&err);
 	if (status != XT_SUCCESS) {

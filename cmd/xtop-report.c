@@ -2,21 +2,18 @@
 #include "report/map.h"
 #include "stream/pipe.h"
 
-static const char *path, *input = "INPUT";
+static const char *path;
 static bool json;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-report [OPTION...] map",
 	.summary =
 		"Print the summary that xtop-stats, xtop-skew and xtop-findings added to a stream.",
-	.options =
-		(const struct xt_option[]){
-			{"json", .help = "write JSON", .flag = &json},
-			{"output", 'o', "PATH", "write to this file", .text = &path},
-			{"input", 0, "WORDS", "end each suggested command with these",
-			 .text = &input},
-			XT_STRICT_OPTION,
-			{0}},
+	.options = (const struct xt_option[]){{"json", .help = "write JSON", .flag = &json},
+					      {"output", 'o', "PATH", "write to this file",
+					       .text = &path},
+					      XT_STRICT_OPTION,
+					      {0}},
 	.least_operands = 1,
 	.most_operands = 1,
 };
@@ -38,7 +35,7 @@ int main(int argc, char **argv)
 		if (json)
 			xt_map_json(summary, report);
 		else
-			xt_map_text(summary, input, report);
+			xt_map_text(summary, pipe->words, report);
 		fwrite(report->str, 1, report->len, output->file);
 	}
 	xt_summary_close(summary);

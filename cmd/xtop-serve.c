@@ -3,16 +3,17 @@
 #include <stdio.h>
 
 #include "base/cli.h"
+#include "input/default.h"
+#include "input/options.h"
 #include "output/site.h"
-#include "stream/filter.h"
 
 static struct xt_site site;
 static const char *port_text, *ui, *most_events;
-static GPtrArray *filters;
+static struct xt_row_options rows;
 static bool debug, quiet, no_browser;
 
 static const struct xt_cli cli = {
-	.usage = "xtop-serve [OPTION...] INPUT...",
+	.usage = "xtop-serve [OPTION...] [INPUT...]",
 	.summary =
 		"Serve the overview and the timeline of each profile, on loopback, until stopped.",
 	.options =
@@ -23,11 +24,7 @@ static const struct xt_cli cli = {
 			{"no-browser", .help = "only print the address", .flag = &no_browser},
 			{"most-events", 0, "N", "offer to cut a larger trace (1000000)",
 			 .text = &most_events},
-			{"filter", 0, "EXPR", "keep the rows that match", .list = &filters},
-			{"from", 0, "TIME", "cut from this time, unless a page chooses",
-			 .text = &site.cut.from},
-			{"to", 0, "TIME", "cut up to this time", .text = &site.cut.to},
-			{"step", 0, "N", "cut out one step", .text = &site.cut.step},
+			XT_ROW_OPTIONS(rows),
 			{"read-option", 0, "WORD", "pass this to whatever reads a profile",
 			 .list = &site.selection},
 			{"convert-option", 0, "WORD", "pass this to xtop convert",
@@ -35,23 +32,19 @@ static const struct xt_cli cli = {
 			{"debug", .help = "show each request and command", .flag = &debug},
 			{"quiet", 'q', .help = "print nothing but the address", .flag = &quiet},
 			{0}},
-	.least_operands = 1,
 	.most_operands = XT_ANY_NUMBER,
 };
 
 /* Misuse should show now, and not on the first page. */
 static void check_selection(struct xt_error *err)
 {
-	xt_cli_duration("--from", site.cut.from, 0);
-	xt_cli_duration("--to", site.cut.to, 0);
-	xt_cli_count("--step", site.cut.step, 0);
-	struct xt_filter *filter = xt_filter_parse((char **)filters->pdata, filters->len, err);
-	if (filter)
-		xt_filter_fields_exist(filter, err);
-	xt_filter_free(filter);
-	for (guint at = 0; at < filters->len; at++) {
+	struct xt_request request = {0};
+	xt_row_options_parse(&rows, &request, err);
+	xt_filter_free(request.selection.filter);
+	site.cut = (struct xt_typed_cut){rows.from, rows.to, rows.step};
+	for (guint at = 0; at < rows.filters->len; at++) {
 		g_ptr_array_add(site.selection, "--filter");
-		g_ptr_array_add(site.selection, filters->pdata[at]);
+		g_ptr_array_add(site.selection, rows.filters->pdata[at]);
 	}
 }
 
@@ -59,7 +52,8 @@ static void check_timelines(struct xt_error *err)
 {
 	const struct xt_entry *entry = site.catalog.entries->pdata[0];
 	if (!xt_site_has_listing(&site) && entry->is_timeline &&
-	    (filters->len || site.drawing->len || site.cut.from || site.cut.to || site.cut.step))
+	    (rows.filters->len || site.drawing->len || site.cut.from || site.cut.to ||
+	     site.cut.step))
 		xt_fail_usage(err,
 			      "'%s' can only be shown as it is; to select or redraw, open the "
 			      "profile that it was made from",
@@ -151,7 +145,8 @@ int main(int argc, char **argv)
 	check_selection(&err);
 	if (ui)
 		xt_site_use_ui(&site, ui, &err);
-	if (xt_catalog_fill(&site.catalog, operands, &err))
+	char *fallback[] = {operands[0] ? NULL : (char *)xt_default_input(NULL, &err), NULL};
+	if (xt_catalog_fill(&site.catalog, operands[0] ? operands : fallback, &err))
 		check_timelines(&err);
 	if (!xt_failed(&err))
 		serve((unsigned)port, &err);

@@ -1,9 +1,11 @@
 /* xtop-sort: put one table's rows in order. */
+#include "listing/form.h"
 #include "listing/order.h"
 #include "stream/pipe.h"
 
 static GPtrArray *sorts;
-static const char *limit;
+static struct xt_form_options form;
+static const char *limit, *table_limit;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-sort [OPTION...] TABLE",
@@ -16,6 +18,9 @@ static const struct xt_cli cli = {
 			 "the keys; earlier --sort options break ties", .list = &sorts},
 			{"limit", 0, "N", "keep only the first N rows; 0 keeps all",
 			 .text = &limit},
+			{"table-limit", 0, "N", "the default limit, if the format is for people",
+			 .text = &table_limit},
+			XT_FORM_OPTIONS(form),
 			{0}},
 	.least_operands = 1,
 	.most_operands = 1,
@@ -33,7 +38,9 @@ static char **sort_keys(void)
 int main(int argc, char **argv)
 {
 	const char *table = xt_cli_init(&cli, argc, argv)[0];
-	int64_t most_rows = xt_cli_count("--limit", limit, 0);
+	int64_t for_people = xt_cli_count("--table-limit", table_limit, 0);
+	int64_t most_rows =
+		xt_cli_count("--limit", limit, xt_form_will_be_for_people(form) ? for_people : 0);
 	g_auto(GStrv) keys = sort_keys();
 	struct xt_pipe *pipe = xt_pipe_filter();
 	struct xt_order *order = xt_order_open(table, keys, most_rows, &pipe->err);

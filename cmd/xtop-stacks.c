@@ -1,10 +1,12 @@
 /* xtop-stacks: sum CPU samples by function, or as a tree. */
 #include "folded/folded.h"
+#include "listing/form.h"
 #include "stacks/tables.h"
 #include "stream/pipe.h"
 
 static struct xt_view_request request;
-static const char *callers, *callees, *threshold, *path;
+static struct xt_form_options form;
+static const char *callers, *callees, *threshold, *table_threshold, *path;
 static bool top_down, bottom_up, folded, quiet;
 
 static const struct xt_cli cli = {
@@ -23,6 +25,10 @@ static const struct xt_cli cli = {
 			 .text = &callees},
 			{"threshold", 0, "PERCENT", "in a tree, hide the nodes under this share",
 			 .text = &threshold},
+			{"table-threshold", 0, "PERCENT",
+			 "the default for that, if the format is for people",
+			 .text = &table_threshold},
+			XT_FORM_OPTIONS(form),
 			XT_VIEW_OPTIONS(request),
 			{"folded", .help = "print folded stacks, and not a stream",
 			 .flag = &folded},
@@ -74,6 +80,8 @@ int main(int argc, char **argv)
 	check_options();
 	struct xt_pipe *pipe = folded ? xt_pipe_sink() : xt_pipe_filter();
 	struct xt_view *view = xt_view_open(&request, &pipe->err);
+	if (!threshold && xt_form_will_be_for_people(form))
+		threshold = table_threshold;
 	double least_share = xt_parse_threshold(threshold, 0, &pipe->err);
 	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));) {
 		xt_sums_add(view->sums, batch);

@@ -6,17 +6,15 @@
 #include "stream/pipe.h"
 
 static struct xt_listing listing = {.table = XT_TASK_DETAIL_TABLE};
-static const char *format = "table", *path;
-static bool json;
+static struct xt_form_options form;
+static const char *path;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-task [OPTION...] ID",
 	.summary = "Explain one task: its timing, placement, cache use and diagnosis.",
 	.options =
 		(const struct xt_option[]){
-			{"json", .help = "print one JSON object", .flag = &json},
-			{"format", 0, "FORMAT", "table (the report), csv, json, jsonl or markdown",
-			 .text = &format},
+			XT_FORM_OPTIONS(form),
 			{"columns", 0, "FIELD,...", "print only these, and not the report",
 			 .text = &listing.layout.wanted},
 			{"output", 'o', "PATH", "write to a file", .text = &path},
@@ -59,9 +57,7 @@ static void print(struct xt_pipe *pipe, const struct xt_task_detail *detail)
 int main(int argc, char **argv)
 {
 	int64_t id = xt_cli_count("a task's id", xt_cli_init(&cli, argc, argv)[0], XT_NULL);
-	if (!xt_listing_form_named(json ? "json" : format, &listing.form))
-		xt_die_usage("unknown format '%s'; choose table, csv, json, jsonl or markdown",
-			     format);
+	listing.form = xt_form_of(form);
 	if (listing.form == XT_AS_JSON) /* one object, not an array of one */
 		listing.form = XT_AS_JSONL;
 	listing.style.markdown = listing.form == XT_AS_MARKDOWN;

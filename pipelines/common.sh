@@ -4,7 +4,7 @@
 #
 #   route sort --sort= --limit=   # these go to the array `sort`; "=" marks one with a value
 #   parse "$@"                    # fills the arrays, and `operands`
-#   read_stage task,device        # xtop-read, with the inputs and the common selection
+#   read_stage --only task        # xtop-read, with the inputs and the common selection
 #   stage xtop-sort task "${sort[@]}"
 #   run_stages
 #
@@ -57,12 +57,13 @@ show_help() {
 	exit
 }
 
-# `selection` goes to xtop-read; `strict` must go to the last stage.
+# `selection`, `paths` and `quiet` go to xtop-read; `strict` must go to the last stage.
 parse() {
 	local word
 	if [[ -n $reads_profiles ]]; then
-		route selection --filter= --from= --to= --step= -q --quiet \
-			--sysroot= --kallsyms= --app-path= --lib-paths= --debug-paths=
+		route selection --filter= --from= --to= --step= --kallsyms=
+		route paths --sysroot= --app-path= --lib-paths= --debug-paths=
+		route quiet -q --quiet
 		route strict --strict
 		route memory --memory=
 	fi
@@ -94,10 +95,6 @@ parse() {
 	[[ -z $reads_profiles || -z ${memory[*]} ]] || export XTOP_MEMORY=${memory[-1]#--memory=}
 }
 
-is_quiet() {
-	[[ " ${selection[*]} " == *' -q '* || " ${selection[*]} " == *' --quiet '* ]]
-}
-
 # Quoted as a user would type it, and safe to hand to eval.
 quoted() {
 	local word
@@ -117,25 +114,25 @@ stage() {
 	stages+=("$REPLY")
 }
 
-# read_stage TABLES [OPTION...]; no TABLES means all of them.
+# read_stage [XTOP-READ-OPTION...]
 read_stage() {
 	local dashes=()
 	[[ " ${operands[*]}" != *' -'[^\ ]* ]] || dashes=(--)
-	local tables=(--only "$1")
-	[[ -n $1 ]] || tables=(--no-digest)
-	stage xtop-read "${tables[@]}" "${@:2}" "${selection[@]}" "${dashes[@]}" "${operands[@]}"
+	stage xtop-read "$@" "${selection[@]}" "${paths[@]}" "${quiet[@]}" "${dashes[@]}" "${operands[@]}"
 }
 
 route_listing() {
 	route sort --sort= --limit=
-	route list --format= --json -o= --output= --columns=
+	route form --format= --json
+	route columns --columns=
+	route output -o= --output=
 	lists_rows=1
 }
 
-# list_stages TABLE DEFAULT-SORT [xtop-list OPTION...]
+# list_stages TABLE DEFAULT-SORT [XTOP-LIST-OPTION...]
 list_stages() {
 	stage xtop-sort "$1" ${2:+--sort "$2"} "${sort[@]}"
-	stage xtop-list "$1" "${@:3}" "${list[@]}" "${strict[@]}"
+	stage xtop-list "$1" "${@:3}" "${form[@]}" "${columns[@]}" "${output[@]}" "${strict[@]}"
 }
 
 # Sets `pipeline` to the stages as one command line.
@@ -145,11 +142,17 @@ join_stages() {
 }
 
 # A failure kills earlier stages (141) and cuts off later ones, so pipefail would blame the
-# last victim. The cause is the leftmost other status.
+# last victim. The cause is the leftmost other status. A regression (3) yields to any failure.
 first_failure() {
-	local status
-	for status; do ((status == 0 || status == 141)) || break; done
-	return "$status"
+	local status verdict=
+	for status; do
+		case $status in
+		0 | 141) ;;
+		3) verdict=3 ;;
+		*) return "$status" ;;
+		esac
+	done
+	return "${verdict:-$status}"
 }
 
 run_stages() {
@@ -158,7 +161,7 @@ run_stages() {
 		printf '%s\n' "$pipeline"
 		exit
 	fi
-	PATH=$XTOP_BIN:$PATH
+	export PATH=$XTOP_BIN:$PATH XTOP_CALLER=$PPID # to tell a pipe that was inherited
 	((${#stages[@]} > 1)) || eval "exec $pipeline" # so that signals reach it
 	eval "$pipeline; first_failure \"\${PIPESTATUS[@]}\""
 	exit

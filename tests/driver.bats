@@ -53,3 +53,15 @@ load helpers
 		done < <(grep -oE '^ +(-., )?--[a-z-]+' <<<"$help" | grep -oE -- '--[a-z-]+')
 	done
 }
+
+@test "with no input, an inherited pipe that is empty or silent yields to ./xtop" {
+	mkdir xtop
+	cp "$SMALL" xtop
+	script='xtop task -q --json | jq length; exit'
+	same "$(: | bash -c "$script")" 4
+	mkfifo silent
+	same "$(bash -c "$script" <>silent)" 4
+	same "$(: | setsid --wait xtop task -q --json | jq length)" 4
+	same "$(printf 'kernel,launch_ns,terminate_ns\nk,1,2\n' | bash -c "$script")" 1
+	refuses 1 "'standard input': it is empty" bash -c ': | xtop task; exit'
+}

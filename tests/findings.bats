@@ -86,7 +86,7 @@ paste_command() {
 	mv in.jsonl "it's a \$(trace).jsonl"
 	paste_command "it's a \$(trace).jsonl" --filter 'active>1us'
 	holds "$output" 'load batch'
-	holds "$(xtop map --from 1ms "it's a \$(trace).jsonl")" 'xtop gaps --by culprit --from 1ms it'
+	holds "$(xtop map --from 1ms "it's a \$(trace).jsonl")" "xtop gaps --by culprit --from 1ms 'it"
 	holds "$(xtop map - <"it's a \$(trace).jsonl")" 'xtop gaps --by culprit INPUT'
 }
 

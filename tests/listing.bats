@@ -110,3 +110,15 @@ order() {
 	gen-tasks 30000 3 >in.csv
 	refuses 1 'set TMPDIR to a directory with room' bash -c 'ulimit -f 1; xtop task in.csv --memory 64K'
 }
+
+@test "... stands for the other columns, among sort keys and in --columns" {
+	printf '{"type":"r","a":"%s","b":%s,"n":1,"z":0}\n' y 1 x 10 x null x 9 | xtop-read - >in.xts
+	xtop-sort r --sort n,... <in.xts >sorted.xts
+	same "$(xtop-list r --format csv --columns ...,n <sorted.xts | xargs)" 'a,b,n x,9,1 x,10,1 x,,1 y,1,1'
+	same "$(xtop-list r --format csv --columns b,... <sorted.xts | head -n 1)" b,n,z
+}
+
+@test "--table-limit holds only for people, and yields to --limit" {
+	count() { xtop-read "$SMALL" | xtop-sort task --table-limit 1 "$@" | xtop-jsonl task | wc -l; }
+	same "$(count) $(count --format Markdown) $(count --format CSV) $(count --json) $(count --limit 0)" '1 1 4 4 4'
+}

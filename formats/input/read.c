@@ -1,23 +1,13 @@
-/* A window counts from the profile's start or a step's range, and the launches of its tasks
- * may lie anywhere, so a cut takes up to three passes: survey, gather dispatches, send. */
+/* Up to three passes over a profile's files: two that find the cut, and one that sends. */
 #include "read.h"
 
 #include <inttypes.h>
 
 #include "base/decompress.h"
-#include "base/units.h"
+#include "cut.h"
 #include "formats.h"
 #include "stream/audit.h"
 #include "stream/pipe.h"
-#include "stream/span.h"
-
-/* What the early passes learn about one profile. A stream may hold many. */
-struct cut {
-	int64_t start_ns, least_step, greatest_step;
-	struct xt_window window;
-	struct xt_instants dispatches;
-	bool is_digest;
-};
 
 struct reading {
 	struct xt_sink sink; /* first: what formats write to */
@@ -29,41 +19,23 @@ struct reading {
 	struct xt_sink *out;
 	struct xt_error *err;
 	struct xt_selection selection;
-	GPtrArray *cuts;
-	struct cut *cut;
+	GPtrArray *cuts; /* one for each profile: a stream may hold many */
+	struct xt_cut *cut;
+	bool is_digest;
 	guint profiles;
 	struct xt_warnings audit;
 };
 
-static bool has_window(const struct xt_request *request)
-{
-	return xt_known(request->from_ns) || xt_known(request->to_ns) || xt_known(request->step);
-}
-
 static bool gathers_dispatches(const struct xt_request *request)
 {
-	return request->keeps_launches && (has_window(request) || request->selection.filter);
-}
-
-static void free_cut(void *item)
-{
-	struct cut *cut = item;
-	g_array_unref(cut->window.step_ranges);
-	xt_instants_clear(&cut->dispatches);
-	g_free(cut);
+	return request->keeps_launches && xt_request_drops_rows(request);
 }
 
 static void enter_profile(struct reading *reading)
 {
-	if (reading->profiles == reading->cuts->len) {
-		struct cut *cut = g_new(struct cut, 1);
-		*cut = (struct cut){
-			XT_NULL, XT_NULL, XT_NULL,
-			.window = {XT_NULL, XT_NULL, reading->request->step,
-				   g_array_new(FALSE, FALSE, sizeof(struct xt_step_range))}};
-		xt_instants_init(&cut->dispatches);
-		g_ptr_array_add(reading->cuts, cut);
-	}
+	if (reading->profiles == reading->cuts->len)
+		g_ptr_array_add(reading->cuts, xt_cut_new(reading->request));
+	reading->is_digest = false;
 	reading->cut = reading->cuts->pdata[reading->profiles++];
 }
 
@@ -77,13 +49,13 @@ static const char *input_name(const struct reading *reading)
 static void admit_digest(struct reading *reading)
 {
 	const struct xt_request *request = reading->request;
-	reading->cut->is_digest = true;
+	reading->is_digest = true;
 	if (request->refuses_digest || !xt_selection_needs_table(&request->selection, "digest"))
 		xt_fail(reading->err,
 			"'%s' is a digest, which holds no events; only ranks, kernels and diff can "
 			"use it",
 			input_name(reading));
-	else if (has_window(request) || request->selection.filter)
+	else if (xt_request_drops_rows(request))
 		xt_fail(reading->err,
 			"'%s' is a digest, and cannot be filtered or cut; select when you make it",
 			input_name(reading));
@@ -100,41 +72,14 @@ static void put(struct xt_sink *sink, struct xt_batch *batch)
 	reading->take(reading, batch);
 }
 
-static void survey_step(struct cut *cut, const struct xt_batch *spans, size_t row)
-{
-	int64_t step = xt_span_step(spans, row);
-	cut->least_step = xt_least(cut->least_step, step);
-	cut->greatest_step = xt_greatest(cut->greatest_step, step);
-	struct xt_step_range range = {xt_int(spans, XT_SPAN_BEGIN_NS, row),
-				      xt_int(spans, XT_SPAN_END_NS, row),
-				      xt_int(spans, XT_SPAN_DEVICE, row)};
-	if (step == cut->window.step && xt_known(range.begin))
-		g_array_append_val(cut->window.step_ranges, range);
-}
-
-static void note_start(struct cut *cut, const struct xt_batch *batch)
-{
-	for (size_t row = 0; row < batch->rows; row++)
-		cut->start_ns = xt_least(cut->start_ns, xt_row_extent(batch, row).first);
-}
-
 static void survey(struct reading *reading, struct xt_batch *batch)
 {
-	struct cut *cut = reading->cut;
-	note_start(cut, batch);
-	for (size_t row = 0;
-	     batch->table == &xt_span_table && xt_known(cut->window.step) && row < batch->rows;
-	     row++)
-		survey_step(cut, batch, row);
-	if (batch->table == &xt_end_table) {
-		cut->window.from = xt_plus(cut->start_ns, reading->request->from_ns);
-		cut->window.to = xt_plus(cut->start_ns, reading->request->to_ns);
-	}
+	xt_cut_survey(reading->cut, batch);
 }
 
 static void select_rows(struct reading *reading, struct xt_batch *batch)
 {
-	if (batch->table == &xt_header_table && has_window(reading->request))
+	if (batch->table == &xt_header_table && xt_request_has_window(reading->request))
 		reading->selection.window = &reading->cut->window;
 	xt_selection_drop_rows(&reading->selection, batch);
 }
@@ -142,10 +87,7 @@ static void select_rows(struct reading *reading, struct xt_batch *batch)
 static void gather_dispatches(struct reading *reading, struct xt_batch *batch)
 {
 	select_rows(reading, batch);
-	for (size_t row = 0; batch->table == &xt_task_table && row < batch->rows; row++)
-		xt_instants_add(&reading->cut->dispatches, xt_int(batch, XT_TASK_DISPATCH_NS, row));
-	if (batch->table == &xt_end_table)
-		xt_instants_seal(&reading->cut->dispatches);
+	xt_cut_gather_dispatches(reading->cut, batch);
 }
 
 static void send_header(struct reading *reading)
@@ -165,35 +107,15 @@ static void send_header(struct reading *reading)
 	xt_set_text(header, XT_HEADER_NAME, reading->files->name);
 	xt_set_int(header, XT_HEADER_PROFILES, reading->inputs->profiles->len);
 	xt_set_text(header, XT_HEADER_INPUTS, identities->str);
+	xt_set_text(header, XT_HEADER_WORDS, reading->request->words);
 	xt_end_row(header);
 	xt_builder_close(header);
-}
-
-static void describe_cut(struct reading *reading)
-{
-	const struct xt_request *request = reading->request;
-	g_autofree char *start = g_strdup_printf("%" PRId64, reading->cut->start_ns);
-	if (request->selection.needs_times && xt_known(reading->cut->start_ns))
-		xt_put_meta(reading->out, "start_ns", start);
-	if (!xt_selection_needs_table(&reading->selection, xt_meta_table.name))
-		return;
-	if (request->selection.filter)
-		xt_filter_describe(request->selection.filter, reading->out);
-	g_autoptr(GString) window = g_string_new(NULL);
-	if (xt_known(request->step))
-		g_string_append_printf(window, " step %" PRId64, request->step);
-	if (xt_known(request->from_ns))
-		g_string_append_printf(window, " from %s", xt_show_time(request->from_ns).text);
-	if (xt_known(request->to_ns))
-		g_string_append_printf(window, " to %s", xt_show_time(request->to_ns).text);
-	if (window->len)
-		xt_put_meta(reading->out, "window", window->str + 1);
 }
 
 static void send(struct reading *reading, struct xt_batch *batch)
 {
 	if (reading->selection.needs_times)
-		note_start(reading->cut, batch);
+		xt_cut_note_start(reading->cut, batch);
 	select_rows(reading, batch);
 	if (batch->table == &xt_header_table) {
 		reading->selection.dispatches =
@@ -202,10 +124,10 @@ static void send(struct reading *reading, struct xt_batch *batch)
 		return;
 	}
 	if (batch->table == &xt_end_table) {
-		describe_cut(reading);
+		xt_request_describe(reading->request, reading->cut->start_ns, reading->out);
 		xt_warnings_put(&reading->audit, reading->out);
 	} else {
-		if (!reading->cut->is_digest)
+		if (!reading->is_digest)
 			xt_audit(&reading->audit, batch);
 		if (!xt_selection_project(&reading->selection, batch))
 			return;
@@ -226,8 +148,7 @@ static void read_file(struct reading *reading, const char *path)
 		.input = xt_decompress(input),
 		.err = reading->err,
 		.sink = &reading->sink,
-		.task_id = has_window(request) || request->selection.filter ? XT_NULL
-									    : request->task_id,
+		.task_id = xt_request_drops_rows(request) ? XT_NULL : request->task_id,
 		.only_start = reading->take == survey && !xt_known(request->step),
 		.start_ns = XT_NULL,
 		.symbol_paths = &request->symbol_paths,
@@ -264,22 +185,6 @@ static void read_pass(struct reading *reading, void (*take)(struct reading *, st
 		g_hash_table_unref(reading->selection.tables);
 }
 
-static void require_step(struct reading *reading)
-{
-	const char *name = input_name(reading);
-	for (guint at = 0; at < reading->cuts->len && xt_known(reading->request->step); at++) {
-		const struct cut *cut = reading->cuts->pdata[at];
-		if (!xt_known(cut->least_step))
-			xt_fail(reading->err,
-				"'%s' marks no steps; choose a part with --from and --to", name);
-		else if (cut->window.step_ranges->len == 0)
-			xt_fail(reading->err,
-				"'%s' has no step %" PRId64 "; its steps go from %" PRId64
-				" to %" PRId64,
-				name, cut->window.step, cut->least_step, cut->greatest_step);
-	}
-}
-
 static void copy_if_pipe(struct reading *reading)
 {
 	const char *path = reading->files->paths->pdata[0];
@@ -292,14 +197,13 @@ static void copy_if_pipe(struct reading *reading)
 
 static void read_files(struct reading *reading)
 {
-	if (has_window(reading->request) || gathers_dispatches(reading->request))
+	if (xt_request_has_window(reading->request) || gathers_dispatches(reading->request))
 		copy_if_pipe(reading);
-	if (has_window(reading->request)) {
-		read_pass(reading, survey,
-			  xt_known(reading->request->step)
-				  ? "span.name,span.category,span.role,span.step,span.device"
-				  : "");
-		require_step(reading);
+	if (xt_request_has_window(reading->request)) {
+		read_pass(reading, survey, xt_cut_survey_columns(reading->request));
+		for (guint at = 0; at < reading->cuts->len; at++)
+			xt_cut_require_step(reading->cuts->pdata[at], input_name(reading),
+					    reading->err);
 	}
 	if (gathers_dispatches(reading->request))
 		read_pass(reading, gather_dispatches, "task.dispatch");
@@ -310,13 +214,14 @@ void xt_read_profiles(const struct xt_inputs *inputs, const struct xt_request *r
 		      struct xt_sink *out, struct xt_error *err)
 {
 	for (guint at = 0; at < inputs->profiles->len && !xt_failed(err); at++) {
-		struct reading reading = {.sink = {put},
-					  .request = request,
-					  .inputs = inputs,
-					  .files = inputs->profiles->pdata[at],
-					  .out = out,
-					  .err = err,
-					  .cuts = g_ptr_array_new_with_free_func(free_cut)};
+		struct reading reading = {
+			.sink = {put},
+			.request = request,
+			.inputs = inputs,
+			.files = inputs->profiles->pdata[at],
+			.out = out,
+			.err = err,
+			.cuts = g_ptr_array_new_with_free_func((GDestroyNotify)xt_cut_free)};
 		read_files(&reading);
 		xt_input_close(reading.copy);
 		g_ptr_array_unref(reading.cuts);

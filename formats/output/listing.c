@@ -3,24 +3,6 @@
 #include "csv/csv.h"
 #include "jsonl/jsonl.h"
 
-bool xt_listing_form_named(const char *name, enum xt_listing_form *form)
-{
-	static const char *const names[] = {[XT_AS_TABLE] = "table",
-					    [XT_AS_MARKDOWN] = "markdown",
-					    [XT_AS_CSV] = "csv",
-					    [XT_AS_JSON] = "json",
-					    [XT_AS_JSONL] = "jsonl"};
-	for (*form = 0; *form < G_N_ELEMENTS(names); ++*form)
-		if (g_ascii_strcasecmp(name, names[*form]) == 0)
-			return true;
-	return false;
-}
-
-static bool is_for_people(const struct xt_listing *listing)
-{
-	return listing->form == XT_AS_TABLE || listing->form == XT_AS_MARKDOWN;
-}
-
 static void note_start(struct xt_listing *listing, const struct xt_batch *meta)
 {
 	for (size_t row = 0; row < meta->rows; row++) {
@@ -77,9 +59,9 @@ static void print_batch(struct xt_listing *listing, struct xt_batch *batch)
 		return;
 	if (listing->form == XT_AS_CSV)
 		xt_csv_write(listing->out, &listing->layout, batch, first);
-	else if (!is_for_people(listing))
+	else if (!xt_form_is_for_people(listing->form))
 		print_json(listing, batch);
-	for (size_t row = 0; is_for_people(listing) && row < batch->rows; row++)
+	for (size_t row = 0; xt_form_is_for_people(listing->form) && row < batch->rows; row++)
 		xt_text_table_add(text_table(listing), batch, row, start_of(listing, batch, row));
 	listing->rows += (int64_t)batch->rows;
 }
@@ -106,7 +88,7 @@ static void print_end(struct xt_listing *listing)
 	}
 	if (xt_failed(listing->err))
 		return;
-	if (is_for_people(listing))
+	if (xt_form_is_for_people(listing->form))
 		xt_text_table_end(text_table(listing), MAX(listing->total, listing->rows),
 				  listing->table);
 	else if (listing->form == XT_AS_JSON)

@@ -1,8 +1,7 @@
 /* One table of a stream, in any of the forms that listings offer. */
 #pragma once
+#include "listing/form.h"
 #include "listing/table.h"
-
-enum xt_listing_form { XT_AS_TABLE, XT_AS_MARKDOWN, XT_AS_CSV, XT_AS_JSON, XT_AS_JSONL };
 
 /* Starts as {0}, with the fields down to `err` set. */
 struct xt_listing {
@@ -18,9 +17,6 @@ struct xt_listing {
 	GArray *starts; /* of each profile, from meta start_ns */
 	int64_t rows, total;
 };
-
-/* False for a name that is no form. */
-bool xt_listing_form_named(const char *name, enum xt_listing_form *form);
 
 /* Takes every batch, and prints those of the table. Nothing is printed before the first. */
 void xt_listing_add(struct xt_listing *listing, struct xt_batch *batch);

@@ -86,7 +86,7 @@ static struct xt_http_reply send_listing(const struct xt_site *site)
 struct order {
 	const struct xt_site *site;
 	const struct xt_entry *entry;
-	struct xt_cut cut;
+	struct xt_typed_cut cut;
 	struct xt_error err;
 };
 

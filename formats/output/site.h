@@ -7,16 +7,16 @@
 #define XT_HOSTED_UI "https://ui.perfetto.dev"
 
 /* As the user typed them; each may be NULL. */
-struct xt_cut {
+struct xt_typed_cut {
 	const char *from, *to, *step;
 };
 
 struct xt_site {
 	struct xt_catalog catalog;
 	struct xt_jobs *jobs;
-	GPtrArray *selection; /* options for every command that reads a profile */
-	GPtrArray *drawing;   /* options for xtop convert */
-	struct xt_cut cut;    /* unless a request has its own */
+	GPtrArray *selection;	 /* options for every command that reads a profile */
+	GPtrArray *drawing;	 /* options for xtop convert */
+	struct xt_typed_cut cut; /* unless a request has its own */
 	int64_t most_events;
 	GHashTable *ui_files; /* from address to path; NULL for the hosted UI */
 };

@@ -23,6 +23,23 @@ void xt_append_printable(GString *out, const char *text)
 	}
 }
 
+void xt_append_shell_word(GString *out, const char *word)
+{
+	static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_,./:=@%+-";
+	g_autoptr(GString) shown = g_string_new(NULL);
+	xt_append_printable(shown, word);
+	if (*word && !word[strspn(word, plain)]) {
+		g_string_append(out, word);
+	} else if (strcmp(shown->str, word) == 0) {
+		g_autofree char *quoted = g_shell_quote(word);
+		g_string_append(out, quoted);
+	} else {
+		g_autofree char *escaped = g_strescape(word, NULL);
+		g_string_replace(g_string_assign(shown, escaped), "'", "\\'", 0);
+		g_string_append_printf(out, "$'%s'", shown->str);
+	}
+}
+
 static size_t cells_of(const char *at)
 {
 	gunichar c = g_utf8_get_char(at);

@@ -9,6 +9,9 @@ void xt_append_printable(GString *out, const char *text);
 /* The same in a new string, cut to `cells` columns with `...` if longer. Free with g_free. */
 char *xt_printable(const char *text, size_t cells);
 
+/* Appends one word as a user would type it to bash: quoted if need be, and printable. */
+void xt_append_shell_word(GString *out, const char *word);
+
 /* The terminal columns that printable text takes. */
 size_t xt_text_cells(const char *printable);
 

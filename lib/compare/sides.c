@@ -3,6 +3,7 @@
 #include "analysis/totals/keys.h"
 #include "base/sort.h"
 #include "base/spill.h"
+#include "compare/divider.h"
 
 /* What is counted twice: over the whole profile, and within its steps. */
 struct totals {

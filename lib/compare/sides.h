@@ -3,9 +3,6 @@
 #pragma once
 #include "digest/digest.h"
 
-/* The table of the profile that ends the base side, and is on neither. */
-#define XT_DIVIDER "divider"
-
 enum xt_side { XT_BASE, XT_NEW, XT_SIDES };
 
 /* Means over runs and ranks; for one step, where the comparison is per step. */

@@ -15,21 +15,48 @@ static void add(struct xt_layout *layout, const char *name, const char *heading)
 	g_ptr_array_add(layout->headings, g_strdup(heading));
 }
 
+struct item {
+	int column;
+	const char *heading;
+	bool optional;
+};
+
+/* Cuts `FIELD[?][=Heading]` down to its field. */
+static struct item parse_item(char *text, struct xt_batch *batch)
+{
+	char *heading = strchr(text, '=');
+	if (heading)
+		*heading++ = '\0';
+	bool optional = g_str_has_suffix(text, "?");
+	return (struct item){xt_batch_field(batch, g_strstrip(g_strdelimit(text, "?", ' '))),
+			     heading, optional};
+}
+
+static void add_range(struct xt_layout *layout, const struct xt_batch *batch, int from, int to)
+{
+	for (int column = from; column < to; column++)
+		add(layout, batch->columns[column].name, NULL);
+}
+
 static void add_wanted(struct xt_layout *layout, struct xt_batch *batch, struct xt_error *err)
 {
-	g_auto(GStrv) items = g_strsplit(layout->wanted, ",", -1);
-	for (char **item = items; *item; item++) {
-		char *heading = strchr(*item, '=');
-		if (heading)
-			*heading++ = '\0';
-		bool optional = g_str_has_suffix(*item, "?");
-		int column = xt_batch_field(batch, g_strstrip(g_strdelimit(*item, "?", ' ')));
+	g_auto(GStrv) texts = g_strsplit(layout->wanted, ",", -1);
+	g_autofree struct item *items = g_new(struct item, g_strv_length(texts));
+	int columns = (int)batch->column_count, first = columns, last = -1;
+	for (size_t at = 0; texts[at]; at++) {
+		items[at] = parse_item(texts[at], batch);
+		first = items[at].column < 0 ? first : MIN(first, items[at].column);
+		last = MAX(last, items[at].column);
+	}
+	for (size_t at = 0; texts[at]; at++) {
 		if (layout->names->len < G_N_ELEMENTS(layout->optional))
-			layout->optional[layout->names->len] = optional;
-		if (column >= 0)
-			add(layout, batch->columns[column].name, heading);
+			layout->optional[layout->names->len] = items[at].optional;
+		if (strcmp(texts[at], "...") == 0)
+			add_range(layout, batch, at == 0 ? 0 : last + 1, at == 0 ? first : columns);
+		else if (items[at].column >= 0)
+			add(layout, batch->columns[items[at].column].name, items[at].heading);
 		else if (!layout->skips_missing)
-			xt_fail_usage(err, "table '%s' has no column '%s'", batch->type, *item);
+			xt_fail_usage(err, "table '%s' has no column '%s'", batch->type, texts[at]);
 	}
 	if (layout->names->len == 0 && !layout->skips_missing)
 		xt_fail_usage(err, "no column was named");

@@ -5,7 +5,7 @@
 
 /* Starts as {0}, with any of the first four set. */
 struct xt_layout {
-	const char *wanted; /* `FIELD[=Heading],...`; NULL for all the table's columns */
+	const char *wanted; /* as xtop-list(1) says for --show; NULL for all the table's columns */
 	bool skips_missing; /* A wanted field that the table lacks is no error. */
 	bool with_lengths;  /* all columns, and a task's or span's lengths too */
 	bool with_profile;

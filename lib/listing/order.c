@@ -23,7 +23,8 @@ struct xt_order {
 	char *table;
 	struct key keys[MOST_KEYS];
 	size_t key_count;
-	bool whole_numbers; /* The first key is a declared integer, and is the sorter's key. */
+	bool by_all_columns; /* after the keys */
+	bool whole_numbers;  /* The first key is a declared integer, and is the sorter's key. */
 	struct xt_sorter *sorter;
 	GPtrArray *names; /* every column met so far; a cell's tag is its place here */
 	GString *record;
@@ -31,6 +32,23 @@ struct xt_order {
 	/* With a small limit, the best keys so far, in order. A worse row need not be kept. */
 	GArray *podium;
 };
+
+/* The cells after the keys, from the profile on. */
+static int compare_rest(const uint8_t *in_a, const uint8_t *end_a, const uint8_t *in_b,
+			const uint8_t *end_b)
+{
+	int result = 0;
+	while (result == 0 && in_a < end_a && in_b < end_b) {
+		struct xt_value first, second;
+		size_t first_tag, second_tag;
+		in_a = xt_unpack_cell(in_a, &first_tag, &first);
+		in_b = xt_unpack_cell(in_b, &second_tag, &second);
+		if (first_tag != second_tag) /* The other's cell is unknown. */
+			return first_tag < second_tag ? -1 : 1;
+		result = xt_value_compare(first, second);
+	}
+	return result ? result : (in_b < end_b) - (in_a < end_a);
+}
 
 static int compare_records(const struct xt_record *a, const struct xt_record *b, void *context)
 {
@@ -50,7 +68,9 @@ static int compare_records(const struct xt_record *a, const struct xt_record *b,
 			return first.type == second.type ? result * key->text : result;
 		return result * key->numbers;
 	}
-	return 0;
+	return order->by_all_columns ? compare_rest(in_a, (const uint8_t *)a->bytes + a->size, in_b,
+						    (const uint8_t *)b->bytes + b->size)
+				     : 0;
 }
 
 static void parse_key(struct xt_order *order, const char *text)
@@ -77,11 +97,14 @@ struct xt_order *xt_order_open(const char *table, char *const *keys, int64_t lim
 				   .record = g_string_new(NULL),
 				   .names = g_ptr_array_new_with_free_func(g_free),
 				   .podium = g_array_new(FALSE, FALSE, sizeof(int64_t))};
-	for (; *keys && order->key_count < MOST_KEYS; keys++)
-		parse_key(order, *keys);
+	for (; *keys && order->key_count < MOST_KEYS; keys++) {
+		order->by_all_columns = strcmp(*keys, "...") == 0 && !keys[1];
+		if (!order->by_all_columns)
+			parse_key(order, *keys);
+	}
 	if (*keys)
 		xt_fail_usage(err, "at most %d sort keys are allowed", MOST_KEYS);
-	if (order->key_count > order->whole_numbers)
+	if (order->key_count > order->whole_numbers || order->by_all_columns)
 		xt_sorter_break_ties(order->sorter, compare_records, order);
 	return order;
 }
@@ -169,8 +192,11 @@ void xt_order_add(struct xt_order *order, struct xt_batch *batch)
 			xt_pack_cell(order->record, 0, xt_cell(batch, order->keys[at].column, row));
 		xt_pack_cell(order->record, 0,
 			     (struct xt_value){XT_INT, .integer = batch->profile});
-		for (size_t at = 0; at < count; at++)
-			xt_pack_cell(order->record, tags[at], xt_cell(batch, (int)stored[at], row));
+		for (size_t at = 0; at < count; at++) {
+			struct xt_value cell = xt_cell(batch, (int)stored[at], row);
+			if (cell.type != XT_NONE)
+				xt_pack_cell(order->record, tags[at], cell);
+		}
 		xt_sorter_add(order->sorter, key, order->record->str, order->record->len);
 	}
 }

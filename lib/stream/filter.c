@@ -155,13 +155,14 @@ static void apply_term(const struct term *term, struct xt_batch *batch, int inde
 	}
 }
 
-void xt_filter_mark(struct xt_filter *filter, struct xt_batch *batch, bool *keep)
+void xt_filter_mark(struct xt_filter *filter, struct xt_batch *batch, const char *spared,
+		    bool *keep)
 {
 	if (xt_table_named(batch->type) && !batch->table->holds_events)
 		return;
 	for (struct term *term = filter->terms; term < filter->terms + filter->count; term++) {
 		int column = xt_batch_field(batch, term->field);
-		if (column >= 0)
+		if (column >= 0 && g_strcmp0(term->field, spared) != 0)
 			apply_term(term, batch, column, keep);
 		term->field_exists |= column >= 0;
 	}

@@ -10,8 +10,9 @@ struct xt_filter;
 struct xt_filter *xt_filter_parse(char *const *expressions, size_t count, struct xt_error *err);
 void xt_filter_free(struct xt_filter *filter); /* Accepts NULL. */
 
-/* Clears the flag of each row that does not match. */
-void xt_filter_mark(struct xt_filter *filter, struct xt_batch *batch, bool *keep);
+/* Clears the flag of each row that does not match. Terms on `spared`, if given, do not count. */
+void xt_filter_mark(struct xt_filter *filter, struct xt_batch *batch, const char *spared,
+		    bool *keep);
 
 /* A bit for each of the table's columns that the filter reads. */
 uint64_t xt_filter_needs(const struct xt_filter *filter, const struct xt_table *table);

@@ -43,6 +43,7 @@ struct xt_pipe *xt_pipe_sink(void)
 		xt_die_usage("expected a stream on standard input, as from 'xtop-read FILE |'");
 	struct xt_pipe *pipe = g_new0(struct xt_pipe, 1);
 	pipe->name = g_strdup("profile");
+	pipe->words = g_strdup("INPUT");
 	pipe->input = xt_input_open("-", &pipe->err);
 	pipe->reader = xt_reader_open(pipe->input);
 	pipe->outputs = g_ptr_array_new();
@@ -75,6 +76,10 @@ static void begin_profile(struct xt_pipe *pipe, struct xt_batch *header)
 		   *inputs = xt_text(header, XT_HEADER_INPUTS, 0);
 	g_free(pipe->name);
 	pipe->name = g_strdelimit(g_strdup(name && *name ? name : "profile"), "/", '_');
+	if (xt_text(header, XT_HEADER_WORDS, 0)) {
+		g_free(pipe->words);
+		pipe->words = g_strdup(xt_text(header, XT_HEADER_WORDS, 0));
+	}
 	pipe->several_profiles |= ++pipe->profiles > 1 || xt_int(header, XT_HEADER_PROFILES, 0) > 1;
 	g_autofree char **identities = g_strsplit(inputs ? inputs : "", " ", -1);
 	for (char **identity = identities; *identity; identity++)
@@ -189,6 +194,7 @@ int xt_pipe_finish(struct xt_pipe *pipe)
 	g_ptr_array_unref(pipe->outputs);
 	g_ptr_array_unref(pipe->results);
 	g_free(pipe->name);
+	g_free(pipe->words);
 	g_free(pipe);
 	return status;
 }

@@ -30,6 +30,7 @@ struct xt_pipe {
 	int64_t profiles;	     /* begun so far */
 	bool several_profiles;	     /* seen, or promised by a header */
 	char *name;		     /* of the latest profile, for naming outputs; never NULL */
+	char *words; /* that complete a suggested command, as its header says; never NULL */
 
 	/* Optional. Each is called before the `end` or after the `header` is passed on. */
 	void (*on_profile_begin)(struct xt_pipe *pipe, void *context);

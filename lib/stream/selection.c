@@ -83,8 +83,10 @@ void xt_selection_drop_rows(const struct xt_selection *selection, struct xt_batc
 	if (batch->rows == 0 || (!selection->window && !selection->filter))
 		return;
 	g_autofree bool *keep = memset(g_new(bool, batch->rows), true, batch->rows);
+	const char *spared =
+		selection->tid_spares_tasks && batch->table == &xt_task_table ? "tid" : NULL;
 	if (selection->filter && !(selection->spares_host && batch->table == &xt_sample_table))
-		xt_filter_mark(selection->filter, batch, keep);
+		xt_filter_mark(selection->filter, batch, spared, keep);
 	for (size_t row = 0;
 	     selection->spares_host && batch->table == &xt_span_table && row < batch->rows; row++)
 		keep[row] = keep[row] || !xt_known(xt_int(batch, XT_SPAN_DEVICE, row));

@@ -1,0 +1,7 @@
+/* What to read when the user names nothing. */
+#pragma once
+#include "base/error.h"
+
+/* "-" if something is piped in; else `file`, which may be NULL, or else the recordings in
+ * ./xtop. Fails as misuse, returning NULL, if there is none of these. */
+const char *xt_default_input(const char *file, struct xt_error *err);
