@@ -87,6 +87,14 @@ dma_request,memory,9,,,1712195495505590000,1712195495505592000,,16'
 	same "$(rows task "$cells" per-kernel.json)" '["blur",0,null,10000,15000,null]'
 }
 
+@test "Intercept Layer: a tid with an exponent gives the right queue, or none and a warning" {
+	sed 's/"tid":10\.1/"tid":1.01e1/; s/"tid":3\.10/"tid":3.1e+00/' "$TRACES/intercept.json" >stages.json
+	sed '/Queued\|Submitted\|Read/d; s/ (Execution)//; s/3\.1e+00/101E-1/' stages.json >plain.json
+	same "$(rows task "[.device, .thread]" plain.json 2>&1)" "[1,10]"
+	same "$(rows task "[.device, .thread]" stages.json | xargs)" "[null,null] [0,1]"
+	refuses 1 "(rewritten_queues: 1)" xtop task --strict stages.json
+}
+
 @test "Ascend: tasks link by connection or by flow, and markers are no tasks" {
 	same "$(as_text task kernel,kind,device,thread,dispatch_ns,call_end_ns,active_ns,pid,tid "$TRACES/ascend.json")" \
 		'MatMul,compute,3,2,1700000000000001001,1700000000000003001,2820,70,71

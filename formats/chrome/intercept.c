@@ -43,9 +43,20 @@ static void end(struct xt_trace *trace)
 	g_hash_table_unref(state->devices);
 }
 
-/* As text, since `3.1` and `3.10` are different queues. */
+/* The layer writes none, so another program has read the number and written it again. */
+static bool has_exponent(const struct xt_json_value *tid)
+{
+	return tid->type == XT_JSON_NUMBER &&
+	       (memchr(tid->text, 'e', tid->length) || memchr(tid->text, 'E', tid->length));
+}
+
+/* As text, since `3.1` and `3.10` are different queues. An exponent leaves only `QUEUE.1` sure. */
 static int64_t queue_in(const struct xt_json_value *tid, enum stage stage)
 {
+	if (has_exponent(tid)) {
+		int64_t tenths = xt_parse_scaled(tid->text, tid->length, 1);
+		return stage == WHOLE && xt_known(tenths) ? tenths / 10 : XT_NULL;
+	}
 	const char *dot = tid->length ? memchr(tid->text, '.', tid->length) : NULL;
 	if (!dot)
 		return XT_NULL;
@@ -156,6 +167,10 @@ static void take_command(struct xt_trace *trace, const struct xt_event *event)
 		stamps[stage] = (struct stamp){id, slice.begin_ns, true};
 	else
 		add_task(trace, &slice, id, stamps);
+	if (stage == EXECUTION && has_exponent(&event->is.tid))
+		xt_warn(&trace->source->warnings, "rewritten_queues", 1,
+			"tasks have lost their queue, as a program has rewritten their tid with an "
+			"exponent; read the file that the layer wrote");
 }
 
 static void take_call(struct xt_trace *trace, const struct xt_event *event)
