@@ -24,12 +24,17 @@ load ranks
 	same "$(answer '.[0].collectives' ranks slow --step 3)" 4
 }
 
-@test "healthy jobs raise nothing, however noisy" {
-	for seed in {10..19}; do
-		job well 4 --seed "$seed" --noise "$((seed % 10 * 5 + 1))"
-		run -0 --separate-stderr xtop ranks -q well --strict
-		same "$stderr" '[xtop] No rank stands out from chance in 32 collectives'
+# One of four equal ranks comes last in 18 or more of 32 collectives with a chance of 4 times the
+# binomial tail, 0.064%, and in 17 or more with 0.24%. Seed 4 happens to be such a job: a false
+# alarm that the rule allows, and that stays here as its edge.
+@test "a healthy job raises an alarm only when it is one in a thousand, however noisy" {
+	for seed in {0..11}; do
+		job well 4 --seed "$seed" --noise "$((seed * 4 + 1))"
+		answer "map(select(.straggler or .late >= 18) | [$seed, .straggler, .late, (.chance * 1e6 | round)])[]" \
+			ranks -q well --strict >>alarms 2>>verdicts
 	done
+	same "$(<alarms)" "[4,true,18,641]"
+	same "$(grep -cxF "[xtop] No rank stands out from chance in 32 collectives" verdicts)" 11
 }
 
 @test "a straggler takes more than chance, and a wait that matters" {
