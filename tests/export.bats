@@ -65,8 +65,28 @@ c\",-5
 		\xef\xbb\xbfID;Kernel;Launch NS;terminate_ns\r\n1;a b;1 500;2.000.000\r\n-;"";;\r\n2;c;NA;7
 		My run\n\nid\tkernel\tlaunch_ns\tterminate_ns\t\n1\t"a b"\t1500.0\t2e+06\t\n\n2\tc\t\t7\t\n
 		,id, kernel ,launch_ns,terminate_ns,active_ns\r0,1, a b ,"1,500","2,000,000",9\r1,2,c,,7,\r
+		"id","kernel","kind","launch_ns","terminate_ns"\n"1","a b","","1500","2000000"\n"2","c","","","7"\n
 		id,kernel,launch_ns,terminate_ns\n1,a b,1500,2000000\nid,kernel,launch_ns,terminate_ns\n2,c,,7\n
 	END
+}
+
+@test "a keyword reads in any letter case, and an unknown one gets a warning" {
+	printf "kind,launch_ns,terminate_ns\nMemory,0,5\nCOMPUTE,5,6\n" >in.csv
+	echo '{"type":"task","kind":" Memory"} {"type":"task","kind":"COMPUTE"}' | jq -c . >in.jsonl
+	for input in in.csv in.jsonl; do
+		same "$(rows task .kind "$input" 2>&1 | xargs)" "memory compute"
+		sed -i s/Memory/copy/ "$input"
+		refuses 1 "the kind 'copy' is none of compute, memory, communication" xtop task --strict "$input"
+	done
+}
+
+@test "a total or a note below a table gets a warning, but no kernel of that name above" {
+	for footer in Total,3,9 "From the second run"; do
+		printf "kernel,launch_ns,terminate_ns\ntotal,1,4\nb,2,5\n" >in.csv
+		xtop task --strict in.csv
+		printf "%s\n,,\n" "$footer" >>in.csv
+		refuses 1 "line 4 of 'in.csv' looks like a total or a note" xtop task --strict in.csv
+	done
 }
 
 @test "CSV that is ambiguous or damaged gets the line and the cause" {

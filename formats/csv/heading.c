@@ -55,6 +55,7 @@ bool xt_csv_find_heading(const struct xt_input *input, struct xt_csv_heading *fo
 		size_t length = strcspn(at, "\r\n");
 		g_autofree char *line = g_strndup(at, MIN(length, LONGEST_HEADING));
 		found->offset = (size_t)(at - input->data);
+		found->is_quoted = *at == '"';
 		if (try_line(line, file_name, found))
 			return true;
 		at += length;

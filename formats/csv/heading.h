@@ -6,6 +6,7 @@
 struct xt_csv_heading {
 	const struct xt_table *table;
 	char separator;
+	bool is_quoted;	     /* Its writer quotes every cell, so "" is only an empty one. */
 	size_t offset, line; /* of the heading, which may follow a title */
 };
 

@@ -5,6 +5,7 @@
 #include "csv/csv.h"
 #include "csv/heading.h"
 #include "stream/derive.h"
+#include "stream/keywords.h"
 #include "stream/names.h"
 
 enum { LARGEST_CELL = 4 << 20 };
@@ -21,7 +22,8 @@ struct reading {
 	GArray *columns;
 	uint64_t line;
 	size_t cells; /* in this row so far */
-	bool in_heading, row_has_data, repeats_heading;
+	bool in_heading, row_has_data, repeats_heading, row_is_total;
+	uint64_t footer_line; /* if the latest row may be a total or a note */
 	int64_t last_profile;
 };
 
@@ -86,7 +88,9 @@ static bool set_cell(struct reading *reading, const struct column *column, const
 	else if (problem)
 		fail(reading, "%s '%.40s' %s", column->name, text, problem);
 	else if (column->index >= 0)
-		xt_batch_set(batch, (size_t)column->index, batch->rows, value);
+		xt_batch_set(batch, (size_t)column->index, batch->rows,
+			     xt_as_keyword(batch->table, column->index, value,
+					   &reading->source->warnings));
 	else if (!xt_set_named(reading->rows, column->name, value))
 		fail(reading, "the table has too many columns");
 	else if (strcmp(column->name, "profile") == 0)
@@ -100,6 +104,9 @@ static void on_cell(void *text, size_t length, void *context)
 	size_t at = reading->cells++;
 	if (xt_failed(reading->source->err) || reading->repeats_heading)
 		return;
+	if (at == 0 && text)
+		reading->row_is_total = g_ascii_strcasecmp(text, "total") == 0 ||
+					g_ascii_strcasecmp(text, "grand total") == 0;
 	if (reading->in_heading) {
 		add_column(reading, text);
 	} else if (at >= reading->columns->len) {
@@ -107,7 +114,7 @@ static void on_cell(void *text, size_t length, void *context)
 			fail(reading,
 			     "it has more cells than the heading's %u; quote text that holds '%c'",
 			     reading->columns->len, reading->heading.separator);
-	} else if (text &&
+	} else if (text && (length || !reading->heading.is_quoted) &&
 		   g_array_index(reading->columns, struct column, at).index != XT_DERIVED_COLUMN) {
 		reading->row_has_data |= set_cell(
 			reading, &g_array_index(reading->columns, struct column, at), text, length);
@@ -120,12 +127,16 @@ static void on_row(int terminator, void *context)
 	if (terminator == -1 && reading->row_has_data && reading->cells < reading->columns->len)
 		fail(reading, "the file stops after %zu of %u cells, so it is cut short",
 		     reading->cells, reading->columns->len);
+	bool is_note = reading->cells == 1 && reading->columns->len > 1;
+	if (reading->row_has_data)
+		reading->footer_line = reading->row_is_total || is_note ? reading->line : 0;
 	if (reading->row_has_data)
 		xt_end_row(reading->rows);
 	else
 		xt_drop_row(reading->rows);
 	reading->cells = 0;
 	reading->in_heading = reading->row_has_data = reading->repeats_heading = false;
+	reading->row_is_total = false;
 }
 
 static int is_space(unsigned char c)
@@ -153,6 +164,10 @@ static void parse(struct reading *reading, struct csv_parser *parser)
 		fail(reading, "%s", input->damage);
 	if (csv_fini(parser, on_cell, on_row, reading) != 0)
 		fail(reading, "the file stops inside a quoted cell, so it is cut short");
+	xt_warn(&reading->source->warnings, "csv_footer", reading->footer_line > 0,
+		"line %" PRIu64 " of '%s' looks like a total or a note, but was read as a %s; "
+		"delete it if it is none",
+		reading->footer_line, input->name, reading->heading.table->name);
 }
 
 static void read_table(struct xt_source *source)

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "jsonl/jsonl.h"
 #include "stream/derive.h"
+#include "stream/keywords.h"
 #include "stream/names.h"
 #include "stream/reader.h"
 #include "json/cell.h"
@@ -137,6 +138,7 @@ static bool set_cell(struct lines *lines, struct xt_builder *builder, struct mem
 	    type == XT_INT) /* 1.7e18 is exact as text, but not as a double. */
 		value = (struct xt_value){
 			.type = XT_TEXT, .text = json.text, .length = json.length};
+	value = xt_as_keyword(table, column, value, &lines->source->warnings);
 	return xt_batch_set(builder->batch, (size_t)column, builder->batch->rows, value) ||
 	       fail(lines, "\"%s\" must be a %s, not '%.*s'", member->name,
 		    type == XT_INT ? "whole number" : "number", (int)MIN(json.length, 40),
