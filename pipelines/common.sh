@@ -163,6 +163,7 @@ run_stages() {
 	fi
 	export PATH=$XTOP_BIN:$PATH XTOP_CALLER=$PPID # to tell a pipe that was inherited
 	((${#stages[@]} > 1)) || eval "exec $pipeline" # so that signals reach it
+	export XTOP_IS_STAGE=1 # so that each ends if this shell is killed
 	eval "$pipeline; first_failure \"\${PIPESTATUS[@]}\""
 	exit
 }

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # Whatever goes wrong, every command gives the right result or a status that says otherwise,
 # and leaves nothing behind.
-load helpers
+load recording
+load drawing
 
 # Each writes to `result`.
 COMMANDS=(
@@ -9,7 +10,8 @@ COMMANDS=(
 	'check -o result' 'kernels -o result' 'kernels --by operator -o result' 'steps -o result'
 	'gaps -o result' 'stacks -o result' 'flame -o result' 'convert -o result'
 	'convert --json -o result' 'import -o result' 'export --raw result --csv result'
-	'digest -o result'
+	'digest -o result' 'ranks -o result' 'map --plot -o result' 'map --html -o result'
+	'stacks --device-idle -o result' 'annotate work -o result' 'diff ../in.jsonl -o result'
 )
 
 setup() {
@@ -21,20 +23,38 @@ setup() {
 try() {
 	local words
 	read -ra words <<<"$2"
-	run --separate-stderr "$1" "${words[0]}" "$3" "${words[@]:1}"
+	UNDER_TEST=$TMPDIR run --separate-stderr "$1" "${words[0]}" "$3" "${words[@]:1}"
+}
+
+no_process_is_left() {
+	! grep -qsxzF "UNDER_TEST=$TMPDIR" /proc/[0-9]*/environ
 }
 
 nothing_is_left() {
+	eventually no_process_is_left
 	same "$1: $(find . "$TMPDIR" -mindepth 1)" "$1: "
+}
+
+teardown() { :; }
+
+@test "every pipeline is tried here, unless it records or serves, and each succeeds unharmed" {
+	same "$(cd "$ROOT/pipelines" && printf '%s\n' * | grep -vxFf <(printf '%s\n' "${COMMANDS[@]%% *}") | grep -vF .sh | xargs)" \
+		'attach env open run view'
+	for command in "${COMMANDS[@]}"; do
+		try xtop "$command" ../in.jsonl
+		same "$command: $status $(ls)" "$command: 0 result"
+		rm -r result
+		nothing_is_left "$command"
+	done
 }
 
 @test "when any stage of any pipeline is killed, the command fails and writes nothing" {
 	mkdir -p ../prefix/bin
 	ln -s "$XTOP_BUILD/libexec" ../prefix
 	cp "$XTOP_BUILD/bin/xtop" ../prefix/bin
-	for command in "${COMMANDS[@]}"; do
+	for command in "${COMMANDS[@]}" 'ranks -j 1 -o result'; do
 		# shellcheck disable=SC2086 # The words are meant to split.
-		for stage in $(xtop --explain ${command/ / in } | grep -oE 'xtop-[a-z]+'); do
+		for stage in $(xtop --explain ${command/ / in } | grep -oE 'xtop-[a-z]+' | sort -u); do
 			# It gets as far as the middle of its input.
 			printf '#!/bin/sh\nhead -c 150 | "%s" "$@" 2>/dev/null | head -c 100\nkill -9 $$\n' \
 				"$XTOP_BUILD/bin/$stage" >"../prefix/bin/$stage"
@@ -45,6 +65,54 @@ nothing_is_left() {
 			nothing_is_left "$command, $stage"
 		done
 	done
+}
+
+@test "when xtop itself is killed, its stages go too" {
+	mkfifo ../pipe
+	for case in 'TERM import' 'KILL map'; do
+		UNDER_TEST=$TMPDIR xtop "${case#* }" ../pipe -o result 3>&- &
+		exec {feed}>../pipe
+		kill -s "${case% *}" $!
+		run wait $!
+		nothing_is_left "$case"
+		exec {feed}>&-
+	done
+}
+
+@test "when xtop-parallel is killed, its jobs go too" {
+	UNDER_TEST=$TMPDIR xtop-parallel --command 'touch ../started; sleep 60; :' ../in.jsonl >/dev/null 2>&1 3>&- &
+	eventually test -e ../started
+	kill -KILL $!
+	nothing_is_left parallel
+}
+
+@test "when the stage that stores a recording is killed, the program runs on, and the status is 1" {
+	mkdir -p ../prefix/bin
+	ln -s "$XTOP_BUILD/libexec" ../prefix
+	ln -s "$XTOP_BUILD/bin/xtop-capture" ../prefix/bin
+	cp "$XTOP_BUILD/bin/xtop" ../prefix/bin
+	printf '#!/bin/sh\nhead -c 10 >/dev/null\nkill -9 $$\n' >../prefix/bin/xtop-write
+	chmod +x ../prefix/bin/xtop-write
+	for option in --no-openmp --perfetto; do
+		UNDER_TEST=$TMPDIR run -1 --separate-stderr ../prefix/bin/xtop run $option -- sh -c 'xpti-scenes paced 20000 && echo whole'
+		same "$output" whole
+		nothing_is_left "$option"
+	done
+}
+
+@test "recordings that share a directory at the same time each stay whole" {
+	for count in 1000 2000 3000; do
+		UNDER_TEST=$TMPDIR xtop run --perfetto -- xpti-scenes paced $count 3>&- &
+		recorders+=($!)
+	done
+	for recorder in "${recorders[@]}"; do wait "$recorder"; done
+	same "$(for file in xtop/*.xpti; do every task length "$file"; done | sort | xargs)" '1000 2000 3000'
+	for file in xtop/*.xpti; do
+		xtop convert -q --strict "$file" -o - | cmp - "${file%.xpti}.perfetto-trace"
+		rm "$file" "${file%.xpti}.perfetto-trace"
+	done
+	rmdir xtop
+	nothing_is_left recordings
 }
 
 @test "a sink that is ended by a signal leaves no file" {
@@ -70,6 +138,39 @@ nothing_is_left() {
 		# The message goes through a pipe, which the limit on file size does not touch.
 		run bash -c 'ulimit -f 0; exec "$@"' - xtop "${words[0]}" ../in.jsonl "${words[@]:1}"
 		same "$command: $status $(grep -vc '^\[xtop\]' <<<"$output")" "$command: 1 1"
+		nothing_is_left "$command"
+	done
+}
+
+@test "a disk that fills part of the way leaves the earlier output as it was" {
+	gen-tasks 3000 1 >../tasks.csv
+	for command in task convert import 'map --plot'; do
+		echo earlier >result
+		run -1 bash -c "ulimit -f 16; exec xtop $command -q ../tasks.csv -o result"
+		same "$command: ${#lines[@]} $(<result)" "$command: 1 earlier"
+		rm result
+		nothing_is_left "$command"
+	done
+}
+
+@test "a full standard output fails each command with one line" {
+	for command in "${COMMANDS[@]}"; do
+		[[ $command != import* && $command != export* ]] || continue
+		read -ra words <<<"${command/%result/-}"
+		run bash -c 'exec "$@" >/dev/full' - xtop "${words[0]}" ../in.jsonl "${words[@]:1}"
+		same "$command: $status $(grep -v '^\[xtop\]' <<<"$output" | sed 's/.*: //')" "$command: 1 No space left on device"
+		nothing_is_left "$command"
+	done
+}
+
+@test "a disk that fills while spilling fails the command with one line" {
+	gen-trace 3 2>/dev/null | xtop-read -q >../trace.xts
+	xtop import -q ../trace.xts -o ../trace.xpti
+	gzip -1 ../trace.xpti
+	for command in {map,task,spans,kernels,gaps,convert}' ../trace.xts' 'check ../trace.xpti.gz'; do
+		run bash -c "ulimit -f 16; exec xtop $command -q --memory 64K -o /dev/null"
+		same "$command: $status ${#lines[@]}" "$command: 1 1"
+		holds "$output" TMPDIR
 		nothing_is_left "$command"
 	done
 }
@@ -109,7 +210,7 @@ nothing_is_left() {
 
 @test "a reader that leaves early gets no message" {
 	gen-tasks 20000 1 >../tasks.csv
-	for command in task 'task --json' 'gaps --json' 'convert -q -o -'; do
+	for command in task 'task --json' 'gaps --json' 'convert -q -o -' 'convert -q --json -o -' 'map -q --html -o -'; do
 		run -0 --separate-stderr bash -c "xtop $command ../tasks.csv | head -c 1 >/dev/null"
 		same "$command: $stderr" "$command: "
 		nothing_is_left "$command"
@@ -119,6 +220,7 @@ nothing_is_left() {
 @test "awkward paths work everywhere, and the locale changes nothing" {
 	path=$'-it\'s "a" $(path)?%41\n*.jsonl'
 	for command in "${COMMANDS[@]}"; do
+		[[ $command != @(diff|annotate|map\ --plot)* ]] || continue # The order or the suffix matters.
 		read -ra words <<<"${command/task 1/task}"
 		mkdir plain awkward
 		cp ../in.jsonl "plain/$path"

@@ -165,7 +165,7 @@ load ranks
 	# The first job's two profiles must not make up for the second's.
 	for second in 'exit 0' : 'echo Welcome'; do
 		command="f() { case \$1 in *1.json) $second ;; *) xtop-read \$1 \$1 ;; esac; }; f"
-		run -1 --separate-stderr bash -c 'xtop-parallel -q --command "$1" well >all.xts' - "$command"
+		run -1 --separate-stderr bash -c 'xtop-parallel "$@" >all.xts' - -q --command "$command" well
 		holds "$stderr" "the job for 'well/rank1.json' gave no whole stream"
 		refuses 1 'the program that wrote it failed' xtop ranks all.xts
 	done

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -150,6 +151,8 @@ char **xt_cli_init(const struct xt_cli *cli, int argc, char **argv)
 		signal(SIGPIPE, SIG_DFL); /* A parent may have left it ignored. */
 		signal(SIGXFSZ, SIG_IGN); /* A failed write gets a message; a signal would not. */
 	}
+	if (getenv("XTOP_IS_STAGE")) /* Else it would run on, and write a result for nobody. */
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
 	/* Each batch frees what the next one needs: keep that from going back to the kernel. */
 	mallopt(M_MMAP_THRESHOLD, 1 << 20);
 	mallopt(M_TRIM_THRESHOLD, 4 << 20);
