@@ -146,9 +146,9 @@ static void take_window(const struct xt_step_window *window, void *context)
 	if (!xt_known(time.span_ns) || !costs->chosen[window->step])
 		return;
 	xt_key_append_int(g_string_truncate(costs->key, 0), window->step);
-	xt_groups_add(
-		costs->by_step, costs->key,
-		(struct xt_member){time.span_ns, time.exposed_communication_ns, &time.idle_ns});
+	xt_groups_add(costs->by_step, costs->key,
+		      (struct xt_member){time.span_ns, time.exposed_communication_ns, &time.idle_ns,
+					 .precedence = time.exposed_communication_ns});
 }
 
 /* A step lasts as long as its longest window. */
@@ -176,7 +176,8 @@ static void place_task(struct xt_costs *costs, const uint8_t *record)
 	xt_key_append_int(g_string_truncate(costs->key, 0),
 			  step && costs->chosen[place] ? place : XT_NULL);
 	xt_key_append(costs->key, xt_label_text(costs->names, name));
-	xt_groups_add(costs->by_step, costs->key, (struct xt_member){active, record[0], &none});
+	xt_groups_add(costs->by_step, costs->key,
+		      (struct xt_member){active, record[0], &none, .precedence = record[0]});
 }
 
 static void count_kernels(struct xt_costs *costs)
@@ -189,7 +190,8 @@ static void count_kernels(struct xt_costs *costs)
 		int64_t amounts[AMOUNTS] = {part->count, part->total, in_step ? part->count : 0,
 					    in_step ? part->total : 0};
 		count_figure(costs, XT_FIGURE_KERNEL, xt_key_take(&key),
-			     (struct xt_member){part->max, part->label, amounts},
+			     (struct xt_member){part->max, part->label, amounts,
+						.precedence = part->label},
 			     amounts[STEP_TOTAL]);
 	}
 }

@@ -58,7 +58,8 @@ void xt_put_task_detail(struct xt_sink *sink, const struct xt_task_detail *detai
 	set_int(row, "return_ns", xt_task_return_ns(task));
 	set_int(row, "backlog_ns", detail->backlog_ns);
 	set_int(row, "exposed_ns", detail->exposed_ns);
-	set_int(row, "kernel_count", detail->kernel.count);
+	bool is_named = xt_text(detail->task, XT_TASK_KERNEL, 0);
+	set_int(row, "kernel_count", is_named ? detail->kernel.count : XT_NULL);
 	set_real(row, "kernel_mean_ns", xt_kernel_mean_ns(detail->kernel));
 	set_caches(row, detail);
 	set_text(row, "hottest_function", detail->hottest.symbol);

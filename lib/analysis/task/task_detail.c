@@ -62,7 +62,7 @@ static void compare_tasks(struct xt_explainer *explainer, const struct xt_batch 
 		detail->namesakes += xt_int(tasks, XT_TASK_ID, row) == explainer->id;
 		if (code >= 0 && same_kernel[code])
 			xt_kernel_sum_add(&detail->kernel, 1, xt_task_active_ns(other));
-		if (xt_task_active_ns(other) > 0 && other.launch < detail->times.launch &&
+		if (xt_task_active_ns(other) >= 0 && other.launch < detail->times.launch &&
 		    xt_int(tasks, XT_TASK_DEVICE, row) == own(explainer, XT_TASK_DEVICE))
 			explainer->busy_until = xt_greatest(explainer->busy_until, other.terminate);
 	}

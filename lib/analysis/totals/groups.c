@@ -15,11 +15,12 @@ struct sum {
 		int64_t total;
 		double real_total;
 	};
+	double rounded_off; /* from real_total, which would else depend on the order of adding */
 };
 
 struct tally {
 	struct sum values;
-	int64_t min, max, label;
+	int64_t min, max, label, precedence;
 	int64_t passed, lower_middle, upper_middle, p95;
 	struct sum sums[]; /* the amounts, then the readings */
 };
@@ -77,6 +78,16 @@ static void add_to(struct sum *sum, int64_t value)
 		*sum = (struct sum){sum->count + 1, .total = xt_plus(sum->total, value)};
 }
 
+static void add_real(struct sum *sum, double value)
+{
+	if (isnan(value))
+		return;
+	double total = sum->real_total + value, taken = total - sum->real_total;
+	sum->rounded_off += (sum->real_total - (total - taken)) + (value - taken);
+	sum->real_total = total;
+	sum->count++;
+}
+
 static void count_member(struct xt_groups *groups, size_t index, struct xt_member member)
 {
 	struct tally *tally = tally_at(groups, index);
@@ -85,16 +96,15 @@ static void count_member(struct xt_groups *groups, size_t index, struct xt_membe
 		add_to(sum++, member.amounts[at]);
 	if (!xt_known(member.value))
 		return;
-	for (size_t at = 0; at < groups->shape.readings; at++, sum++)
-		if (!isnan(member.readings[at])) {
-			sum->count++;
-			sum->real_total += member.readings[at];
-		}
+	for (size_t at = 0; at < groups->shape.readings; at++)
+		add_real(sum++, member.readings[at]);
 	add_to(&tally->values, member.value);
 	tally->min = xt_least(tally->min, member.value);
-	if (member.value > tally->max) {
+	if (member.value > tally->max ||
+	    (member.value == tally->max && member.precedence > tally->precedence)) {
 		tally->max = member.value;
 		tally->label = member.label;
+		tally->precedence = member.precedence;
 	}
 	if (!groups->shape.quantiles)
 		return;
@@ -107,8 +117,9 @@ static void count_member(struct xt_groups *groups, size_t index, struct xt_membe
 
 static void set_aside(struct xt_groups *groups, struct xt_key key, struct xt_member member)
 {
-	uint8_t numbers[(2 + XT_MOST_AMOUNTS) * XT_VARINT_BYTES];
+	uint8_t numbers[(3 + XT_MOST_AMOUNTS) * XT_VARINT_BYTES];
 	uint8_t *end = xt_put_signed(xt_put_signed(numbers, member.value), member.label);
+	end = xt_put_signed(end, member.precedence);
 	for (size_t at = 0; at < groups->shape.amounts; at++)
 		end = xt_put_signed(end, member.amounts[at]);
 	GByteArray *record = g_byte_array_set_size(groups->record, 0);
@@ -140,7 +151,7 @@ static void take_back(struct xt_groups *groups, const struct xt_record *record)
 	double readings[XT_MOST_READINGS] = {0};
 	struct xt_member member = {.amounts = amounts, .readings = readings};
 	const uint8_t *from = xt_get_signed(record->bytes, &member.value);
-	from = xt_get_signed(from, &member.label);
+	from = xt_get_signed(xt_get_signed(from, &member.label), &member.precedence);
 	for (size_t at = 0; at < groups->shape.amounts; at++)
 		from = xt_get_signed(from, &amounts[at]);
 	size_t reading_bytes = xt_known(member.value) ? groups->shape.readings * sizeof(double) : 0;
@@ -210,7 +221,9 @@ static const struct xt_group *describe(struct xt_groups *groups, size_t index)
 	for (size_t at = 0; at < groups->shape.amounts; at++)
 		group->amounts[at] = total_of(*sum++);
 	for (size_t at = 0; at < groups->shape.readings; at++, sum++)
-		group->readings[at] = sum->count ? sum->real_total / (double)sum->count : NAN;
+		group->readings[at] =
+			sum->count ? (sum->real_total + sum->rounded_off) / (double)sum->count
+				   : NAN;
 	return group;
 }
 

@@ -19,6 +19,7 @@ struct xt_member {
 	int64_t label; /* any number: the group keeps that of its greatest member */
 	const int64_t *amounts;
 	const double *readings;
+	int64_t precedence; /* among equal members, so that their order does not choose the label */
 };
 
 /* A figure is unknown if no member gave it, or if it does not fit. */

@@ -21,13 +21,14 @@ static void sum_details(struct xt_heaviest *heaviest)
 	for (const struct xt_group *group; (group = xt_groups_next(heaviest->details));) {
 		const char *key = group->key;
 		struct xt_value detail = xt_key_take(&key);
+		int64_t hash = (int32_t)xt_key_of(group->key, (size_t)(key - group->key)).hash;
 		int64_t label = detail.type == XT_TEXT
 					? xt_label_of(heaviest->labels, detail.text, detail.length)
 					: XT_NULL;
 		g_string_append_len(g_string_truncate(heaviest->key, 0), key,
 				    group->key + group->key_size - key);
 		xt_groups_add(heaviest->keys, heaviest->key,
-			      (struct xt_member){.value = group->total, .label = label});
+			      (struct xt_member){group->total, label, .precedence = hash});
 	}
 }
 
