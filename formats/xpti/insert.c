@@ -93,24 +93,28 @@ static void bind_value(sqlite3_stmt *statement, int parameter, struct xt_value v
 		sqlite3_bind_null(statement, parameter);
 }
 
-/* With a null key SQLite appends, and need not search. */
+/* With a null key SQLite appends, and need not search; OR FAIL spares it a journal for each
+ * statement. A column that has been constant so far is spelled out, and not bound. */
 static sqlite3_stmt *prepare_insert(struct xt_inserter *inserter, size_t rows)
 {
+	const struct xt_xpti_layout *layout = inserter->layout;
 	g_autoptr(GString) values = g_string_new(NULL);
 	for (size_t row = 0; row < rows; row++) {
 		g_string_append(values, row ? ",(NULL" : "(NULL");
-		for (size_t column = 0; column < inserter->layout->column_count; column++)
-			g_string_append(values, ",?");
+		for (size_t at = 0; at < layout->column_count; at++) {
+			int64_t constant = layout->columns[at].constant;
+			xt_sql_append(values, xt_known(constant) ? ",%lld" : ",?",
+				      (long long)constant);
+		}
 		g_string_append_c(values, ')');
 	}
-	return xt_db_prepare(inserter->db, "INSERT INTO %s VALUES %s", inserter->layout->stored_as,
+	return xt_db_prepare(inserter->db, "INSERT OR FAIL INTO %s VALUES %s", layout->stored_as,
 			     values->str);
 }
 
 static void insert_rows(struct xt_inserter *inserter, const struct feed *feeds,
-			struct xt_chosen_rows rows)
+			const struct feed *end, struct xt_chosen_rows rows)
 {
-	const struct feed *end = feeds + inserter->layout->column_count;
 	for (size_t at = 0; at < rows.count && !xt_failed(inserter->db->err);) {
 		size_t count = rows.count - at >= STATEMENT_ROWS ? STATEMENT_ROWS : 1;
 		sqlite3_stmt **insert = count > 1 ? &inserter->insert_many : &inserter->insert_one;
@@ -143,23 +147,41 @@ static void save_block(struct xt_inserter *inserter)
 		       6);
 }
 
+static void widen_range(int64_t *least, int64_t *greatest, const int64_t *values,
+			struct xt_chosen_rows rows)
+{
+	int64_t low = *least, high = *greatest;
+	for (size_t at = 0; values && at < rows.count; at++) {
+		low = xt_least(low, values[rows.numbers[at]]);
+		high = xt_greatest(high, values[rows.numbers[at]]);
+	}
+	*least = low;
+	*greatest = high;
+}
+
+static void add_to_block(struct block *block, struct xt_chosen_rows rows)
+{
+	const struct xt_column *columns = rows.batch->columns;
+	struct xt_time_columns times = xt_time_columns(rows.batch->table);
+	for (size_t at = 0; at < times.count; at++)
+		widen_range(&block->least_ns, &block->greatest_ns, columns[times.at[at]].ints,
+			    rows);
+	if (rows.batch->table == &xt_task_table)
+		widen_range(&block->least_id, &block->greatest_id, columns[XT_TASK_ID].ints, rows);
+	block->last_row += (int64_t)rows.count;
+}
+
 static void index_rows(struct xt_inserter *inserter, struct xt_chosen_rows rows)
 {
 	struct block *block = &inserter->block;
-	for (size_t at = 0; at < rows.count; at++) {
+	for (size_t done = 0, part; done < rows.count; done += part) {
 		if (block->last_row - block->first_row + 1 == BLOCK_ROWS) {
 			save_block(inserter);
 			*block = block_after(block->last_row);
 		}
-		struct xt_extent extent = xt_row_extent(rows.batch, rows.numbers[at]);
-		int64_t id = rows.batch->table == &xt_task_table
-				     ? xt_int(rows.batch, XT_TASK_ID, rows.numbers[at])
-				     : XT_NULL;
-		block->last_row++;
-		block->least_ns = xt_least(block->least_ns, extent.first);
-		block->greatest_ns = xt_greatest(block->greatest_ns, extent.last);
-		block->least_id = xt_least(block->least_id, id);
-		block->greatest_id = xt_greatest(block->greatest_id, id);
+		part = MIN(rows.count - done,
+			   (size_t)(block->first_row + BLOCK_ROWS - 1 - block->last_row));
+		add_to_block(block, (struct xt_chosen_rows){rows.batch, rows.numbers + done, part});
 	}
 }
 
@@ -175,20 +197,27 @@ int64_t xt_insert(struct xt_inserter *inserter, struct xt_chosen_rows rows)
 	struct xt_xpti_layout *layout = inserter->layout;
 	size_t width = layout->column_count;
 	int64_t left_out = xt_xpti_layout_widen(inserter->db, layout, rows.batch);
-	if (layout->column_count > width)
-		finalize_statements(inserter);
-	width = layout->column_count;
+	bool has_new_shape = layout->column_count > width;
 
-	g_autofree struct feed *feeds = g_new0(struct feed, width);
-	for (size_t at = 0; at < width; at++) {
-		feeds[at] = open_feed(inserter, &layout->columns[at], rows);
-		follow_constant(&layout->columns[at], feeds[at].ints, rows,
-				inserter->block.last_row == 0);
+	g_autofree struct feed *feeds = g_new0(struct feed, layout->column_count + 1);
+	struct feed *end = feeds; /* of those that vary */
+	for (size_t at = 0; at < layout->column_count; at++) {
+		struct xt_stored_column *stored = &layout->columns[at];
+		int64_t constant = stored->constant;
+		*end = open_feed(inserter, stored, rows);
+		follow_constant(stored, end->ints, rows, inserter->block.last_row == 0);
+		has_new_shape |= stored->constant != constant;
+		if (xt_known(stored->constant))
+			g_free(end->text_ids);
+		else
+			end++;
 	}
-	insert_rows(inserter, feeds, rows);
+	if (has_new_shape)
+		finalize_statements(inserter);
+	insert_rows(inserter, feeds, end, rows);
 	index_rows(inserter, rows);
-	for (size_t at = 0; at < width; at++)
-		g_free(feeds[at].text_ids);
+	for (struct feed *feed = feeds; feed < end; feed++)
+		g_free(feed->text_ids);
 	inserter->changed = true;
 	return left_out;
 }

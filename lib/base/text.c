@@ -9,8 +9,21 @@ static bool reorders_text(gunichar c)
 	return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
+/* The bytes at the start that are printable ASCII: usually all, and each takes one cell. */
+static size_t plain_length(const char *text)
+{
+	size_t length = 0;
+	while (g_ascii_isprint(text[length]))
+		length++;
+	return length;
+}
+
 void xt_append_printable(GString *out, const char *text)
 {
+	size_t plain = plain_length(text);
+	g_string_append_len(out, text, (gssize)plain);
+	if (!*(text += plain))
+		return;
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
 	for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
 		gunichar c = g_utf8_get_char(at);
@@ -50,8 +63,8 @@ static size_t cells_of(const char *at)
 
 size_t xt_text_cells(const char *printable)
 {
-	size_t cells = 0;
-	for (const char *at = printable; *at; at = g_utf8_next_char(at))
+	size_t cells = plain_length(printable);
+	for (const char *at = printable + cells; *at; at = g_utf8_next_char(at))
 		cells += cells_of(at);
 	return cells;
 }

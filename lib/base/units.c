@@ -1,5 +1,7 @@
 #include "base/units.h"
 
+#include "base/append.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -197,7 +199,7 @@ void xt_append_int(GString *out, int64_t value)
 	while (rest /= 10);
 	if (value < 0)
 		*--at = '-';
-	g_string_append_len(out, at, digits + sizeof digits - at);
+	xt_append(out, at, (size_t)(digits + sizeof digits - at));
 }
 
 void xt_append_real(GString *out, double value)

@@ -222,7 +222,10 @@ static void put_row(const struct xt_order *order, const struct xt_record *record
 		xt_set_named(rows, "profile", value);
 	while (at < end) {
 		at = xt_unpack_cell(at, &tag, &value);
-		xt_batch_set(rows->batch, tag, rows->batch->rows, value);
+		if (value.type == XT_INT && rows->batch->columns[tag].type == XT_INT)
+			xt_set_int(rows, tag, value.integer);
+		else
+			xt_batch_set(rows->batch, tag, rows->batch->rows, value);
 	}
 	xt_end_row(rows);
 }

@@ -1,5 +1,6 @@
 #include "listing/row_record.h"
 
+#include "base/append.h"
 #include "base/varint.h"
 
 enum { TYPE_BITS = 3 };
@@ -12,9 +13,9 @@ void xt_pack_cell(GString *record, size_t tag, struct xt_value value)
 		at = xt_put_varint(at, value.length);
 	else if (value.type != XT_NONE) /* A real travels as its bits. */
 		at = xt_put_signed(at, value.integer);
-	g_string_append_len(record, (const char *)head, at - head);
+	xt_append(record, head, (size_t)(at - head));
 	if (value.type == XT_TEXT)
-		g_string_append_len(record, value.text, (gssize)value.length);
+		xt_append(record, value.text, value.length);
 }
 
 const uint8_t *xt_unpack_cell(const uint8_t *at, size_t *tag, struct xt_value *value)

@@ -73,8 +73,10 @@ static char *show_number(struct xt_value value, enum xt_meaning meaning, int64_t
 		return g_strdup_printf(fabs(real) >= 0.1 || real == 0 ? "%.2f" : "%.2g", real);
 	if (meaning == XT_MEANS_AMOUNT)
 		return g_strdup(xt_show_count(value.integer).text);
-	return g_strdup_printf("%" G_GINT64_FORMAT "%s", value.integer,
-			       meaning == XT_MEANS_INSTANT ? " ns" : "");
+	GString *digits = g_string_new(NULL);
+	xt_append_int(digits, value.integer);
+	return g_string_free(g_string_append(digits, meaning == XT_MEANS_INSTANT ? " ns" : ""),
+			     FALSE);
 }
 
 static char *show(struct xt_text_table *table, struct column *column, struct xt_value value,
@@ -117,7 +119,8 @@ static void append_markdown(GString *line, const char *cell)
 
 static void append_aligned(GString *line, const struct column *column, const char *cell)
 {
-	g_autofree char *cut = column->holds_text ? xt_printable(cell, column->limit) : NULL;
+	bool is_long = column->holds_text && strlen(cell) > column->limit;
+	g_autofree char *cut = is_long ? xt_printable(cell, column->limit) : NULL;
 	const char *text = cut ? cut : cell;
 	size_t cells = xt_text_cells(text),
 	       padding = column->width > cells ? column->width - cells : 0;

@@ -2,26 +2,6 @@
 
 #include <xxhash.h>
 
-struct xt_value xt_cell(const struct xt_batch *batch, int column, size_t row)
-{
-	struct xt_value value = {.type = XT_NONE};
-	if (column < 0 || !batch->columns[column].cells)
-		return value;
-	const struct xt_column *from = &batch->columns[column];
-	if (from->type == XT_TEXT) {
-		const char *text = xt_text(batch, (size_t)column, row);
-		if (text)
-			value = (struct xt_value){
-				.type = XT_TEXT, .text = text, .length = strlen(text)};
-	} else if (from->type == XT_REAL) {
-		if (!isnan(from->reals[row]))
-			value = (struct xt_value){.type = XT_REAL, .real = from->reals[row]};
-	} else if (xt_known(from->ints[row])) {
-		value = (struct xt_value){.type = from->type, .integer = from->ints[row]};
-	}
-	return value;
-}
-
 int64_t xt_int_named(const struct xt_batch *batch, const char *name, size_t row)
 {
 	struct xt_value value =

@@ -79,7 +79,25 @@ static inline const char *xt_text(const struct xt_batch *batch, size_t column, s
 }
 
 /* Any type. A column of -1 is unknown. */
-struct xt_value xt_cell(const struct xt_batch *batch, int column, size_t row);
+static inline struct xt_value xt_cell(const struct xt_batch *batch, int column, size_t row)
+{
+	struct xt_value value = {.type = XT_NONE};
+	if (column < 0 || !batch->columns[column].cells)
+		return value;
+	const struct xt_column *from = &batch->columns[column];
+	if (from->type == XT_TEXT) {
+		const char *text = xt_text(batch, (size_t)column, row);
+		if (text)
+			value = (struct xt_value){
+				.type = XT_TEXT, .text = text, .length = strlen(text)};
+	} else if (from->type == XT_REAL) {
+		if (!isnan(from->reals[row]))
+			value = (struct xt_value){.type = XT_REAL, .real = from->reals[row]};
+	} else if (xt_known(from->ints[row])) {
+		value = (struct xt_value){.type = from->type, .integer = from->ints[row]};
+	}
+	return value;
+}
 
 /* By name, for results: unknown if the column is absent or of another kind. */
 int64_t xt_int_named(const struct xt_batch *batch, const char *name, size_t row);

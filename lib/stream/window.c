@@ -1,5 +1,6 @@
 #include "stream/window.h"
 
+#include "base/simd.h"
 #include "stream/derive.h"
 #include "stream/span.h"
 #include "stream/task.h"
@@ -9,26 +10,56 @@ static struct xt_extent between(int64_t a, int64_t b)
 	return (struct xt_extent){xt_least(a, b), xt_greatest(a, b)};
 }
 
+struct xt_time_columns xt_time_columns(const struct xt_table *table)
+{
+	if (table == &xt_task_table)
+		return (struct xt_time_columns){4,
+						{XT_TASK_DISPATCH_NS, XT_TASK_LAUNCH_NS,
+						 XT_TASK_TERMINATE_NS, XT_TASK_COMPLETE_NS}};
+	if (table == &xt_span_table)
+		return (struct xt_time_columns){2, {XT_SPAN_BEGIN_NS, XT_SPAN_END_NS}};
+	if (table == &xt_sample_table)
+		return (struct xt_time_columns){2, {XT_SAMPLE_TS_NS, XT_SAMPLE_END_NS}};
+	if (table == &xt_cache_table)
+		return (struct xt_time_columns){1, {XT_CACHE_TS_NS}};
+	return (struct xt_time_columns){table == &xt_counter_table, {XT_COUNTER_TS_NS}};
+}
+
 struct xt_extent xt_row_extent(const struct xt_batch *batch, size_t row)
 {
-	if (batch->table == &xt_task_table) {
-		struct xt_task_times task = xt_task_times(batch, row);
-		struct xt_extent host = between(task.dispatch, task.complete),
-				 device = between(task.launch, task.terminate);
-		return (struct xt_extent){xt_least(host.first, device.first),
-					  xt_greatest(host.last, device.last)};
+	struct xt_time_columns times = xt_time_columns(batch->table);
+	struct xt_extent extent = {XT_NULL, XT_NULL};
+	for (size_t at = 0; at < times.count; at++) {
+		int64_t time = xt_int(batch, times.at[at], row);
+		extent = xt_extent_union(extent, (struct xt_extent){time, time});
 	}
-	if (batch->table == &xt_span_table)
-		return between(xt_int(batch, XT_SPAN_BEGIN_NS, row),
-			       xt_int(batch, XT_SPAN_END_NS, row));
-	if (batch->table == &xt_sample_table)
-		return between(xt_int(batch, XT_SAMPLE_TS_NS, row),
-			       xt_int(batch, XT_SAMPLE_END_NS, row));
-	if (batch->table == &xt_cache_table)
-		return between(xt_int(batch, XT_CACHE_TS_NS, row), XT_NULL);
-	return between(batch->table == &xt_counter_table ? xt_int(batch, XT_COUNTER_TS_NS, row)
-							 : XT_NULL,
-		       XT_NULL);
+	return extent;
+}
+
+XT_VECTORIZED static struct xt_extent extent_of(const int64_t *times, size_t count)
+{
+	/* Less 1, null wraps round to the greatest value, and so needs no branch. */
+	int64_t before_first = INT64_MAX, last = XT_NULL;
+	for (size_t at = 0; at < count; at++) {
+		before_first = MIN(before_first, (int64_t)((uint64_t)times[at] - 1));
+		last = MAX(last, times[at]);
+	}
+	return (struct xt_extent){xt_known(last) ? before_first + 1 : XT_NULL, last};
+}
+
+struct xt_extent xt_column_extent(const struct xt_batch *batch, size_t column)
+{
+	const int64_t *times = batch->columns[column].ints;
+	return extent_of(times, times ? batch->rows : 0);
+}
+
+struct xt_extent xt_batch_extent(const struct xt_batch *batch)
+{
+	struct xt_time_columns times = xt_time_columns(batch->table);
+	struct xt_extent extent = {XT_NULL, XT_NULL};
+	for (size_t at = 0; at < times.count; at++)
+		extent = xt_extent_union(extent, xt_column_extent(batch, times.at[at]));
+	return extent;
 }
 
 static uint64_t needs_of(const struct xt_table *table, const char *const *fields)

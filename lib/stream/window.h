@@ -8,6 +8,20 @@ struct xt_extent {
 };
 
 struct xt_extent xt_row_extent(const struct xt_batch *batch, size_t row);
+struct xt_extent xt_column_extent(const struct xt_batch *batch, size_t column);
+struct xt_extent xt_batch_extent(const struct xt_batch *batch);
+
+static inline struct xt_extent xt_extent_union(struct xt_extent a, struct xt_extent b)
+{
+	return (struct xt_extent){xt_least(a.first, b.first), xt_greatest(a.last, b.last)};
+}
+
+/* The columns that a row's extent is taken from. */
+struct xt_time_columns {
+	size_t count, at[4];
+};
+
+struct xt_time_columns xt_time_columns(const struct xt_table *table);
 /* A bit for each of the table's columns that hold those times. */
 uint64_t xt_extent_needs(const struct xt_table *table);
 

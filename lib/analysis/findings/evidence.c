@@ -38,6 +38,17 @@ static bool is_evidence(const struct xt_table *table)
 	       table == &xt_frame_table || table == &xt_stack_table;
 }
 
+/* The closer looks need no more of a task than this, and the spool grows with every column. */
+static void drop_unused_columns(struct xt_batch *tasks)
+{
+	const uint64_t used = 1 << XT_TASK_KERNEL | 1 << XT_TASK_KIND | 1 << XT_TASK_DEVICE |
+			      1 << XT_TASK_DISPATCH_NS | 1 << XT_TASK_LAUNCH_NS |
+			      1 << XT_TASK_TERMINATE_NS | 1 << XT_TASK_PID | 1 << XT_TASK_TID;
+	for (size_t column = 0; column < tasks->column_count; column++)
+		if (column >= xt_task_table.column_count || !(used >> column & 1))
+			xt_batch_clear(tasks, column);
+}
+
 void xt_evidence_add(struct xt_evidence *evidence, struct xt_batch *batch)
 {
 	const struct xt_table *table = batch->table;
@@ -55,6 +66,8 @@ void xt_evidence_add(struct xt_evidence *evidence, struct xt_batch *batch)
 	}
 	if (!evidence->events)
 		evidence->events = xt_spool_open(evidence->err);
+	if (table == &xt_task_table)
+		drop_unused_columns(batch);
 	xt_put(xt_spool_sink(evidence->events), batch);
 	g_array_set_size(evidence->batch_counts, (guint)batch->profile + 1);
 	g_array_index(evidence->batch_counts, int64_t, batch->profile)++;

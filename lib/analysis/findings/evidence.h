@@ -9,7 +9,7 @@ struct xt_evidence;
 
 struct xt_evidence *xt_evidence_open(struct xt_warnings *warnings, struct xt_error *err);
 /* Past a million tasks without a `tid`, or XT_MOST_STEPS steps, all is forgotten, and every
- * question comes back empty. */
+ * question comes back empty. Drops columns from the batch, so pass that on first. */
 void xt_evidence_add(struct xt_evidence *evidence, struct xt_batch *batch);
 void xt_evidence_close(struct xt_evidence *evidence);
 

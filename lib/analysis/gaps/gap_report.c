@@ -53,37 +53,68 @@ static void add_hot_functions(struct xt_gap_report *report, const struct xt_gap 
 	}
 }
 
-/* Leaves the culprit's name in report->key: a label's text lasts only until the next is read. */
-static void end_piece(struct xt_gap_report *report, struct xt_open_gap *open)
+/* The name lies in report->key: a label's text lasts only until the next is read. */
+static struct xt_gap_part host_part(struct xt_gap_report *report, int64_t culprit, int64_t length)
 {
-	xt_key_append(g_string_truncate(report->key, 0),
-		      xt_label_text(report->names, open->latest.culprit));
+	xt_key_append(g_string_truncate(report->key, 0), xt_label_text(report->names, culprit));
 	const char *key = report->key->str;
-	struct xt_gap_part part = {XT_CAUSE_HOST, xt_key_take(&key),
-				   open->latest.until - open->since};
-	struct xt_value innermost = xt_label_text(report->names, open->latest.innermost);
-	if (open->earlier)
-		xt_heaviest_add(open->earlier, report->key, innermost, part.length);
+	return (struct xt_gap_part){XT_CAUSE_HOST, xt_key_take(&key), length};
+}
+
+static void note_innermost(struct xt_gap_report *report, struct xt_open_gap *open,
+			   struct xt_gap_share share)
+{
+	struct xt_gap_part part = host_part(report, share.culprit, share.length);
+	struct xt_value innermost = xt_label_text(report->names, share.innermost);
+	if (open->many)
+		xt_heaviest_add(open->many, report->key, innermost, part.length);
 	if (report->culprits && part.culprit.type == XT_TEXT)
 		xt_culprits_add_detail(report->culprits, &open->gap, part, XT_DETAIL_INNERMOST,
 				       innermost);
-	if (report->culprits)
-		add_hot_functions(report, &open->gap, part, open->since);
+}
+
+static bool add_to_few(struct xt_open_gap *open, struct xt_gap_share piece)
+{
+	if (open->many || !xt_label_is_unique(piece.culprit) ||
+	    !xt_label_is_unique(piece.innermost))
+		return false;
+	for (struct xt_gap_share *share = open->few; share < open->few + open->count; share++) {
+		if (share->culprit == piece.culprit && share->innermost == piece.innermost) {
+			share->length += piece.length;
+			return true;
+		}
+	}
+	if (open->count == XT_FEW_SHARES)
+		return false;
+	open->few[open->count++] = piece;
+	return true;
+}
+
+static void end_piece(struct xt_gap_report *report, struct xt_open_gap *open)
+{
+	struct xt_gap_share piece = {open->latest.culprit, open->latest.innermost,
+				     open->latest.until - open->since};
+	if (report->culprits && report->hot)
+		add_hot_functions(report, &open->gap,
+				  host_part(report, piece.culprit, piece.length), open->since);
 	open->since = open->latest.until;
+	if (add_to_few(open, piece))
+		return;
+	if (!open->many) {
+		open->many = g_new(struct xt_heaviest, 1);
+		*open->many = xt_heaviest_open(report->names, xt_memory_budget() / 32, report->err);
+		for (size_t at = 0; at < open->count; at++)
+			note_innermost(report, open, open->few[at]);
+	}
+	note_innermost(report, open, piece);
 }
 
 void xt_gap_charge(struct xt_gap_report *report, struct xt_open_gap *open, struct xt_blame blame)
 {
 	bool differs =
 		blame.culprit != open->latest.culprit || blame.innermost != open->latest.innermost;
-	if (differs && open->latest.until > open->since) {
-		if (!open->earlier) {
-			open->earlier = g_new(struct xt_heaviest, 1);
-			*open->earlier = xt_heaviest_open(report->names, xt_memory_budget() / 32,
-							  report->err);
-		}
+	if (differs && open->latest.until > open->since)
 		end_piece(report, open);
-	}
 	open->latest = blame;
 }
 
@@ -101,25 +132,43 @@ static void weigh(struct xt_gap_report *report, const struct xt_gap *gap, struct
 			innermost};
 }
 
+static void weigh_few(struct xt_gap_report *report, struct xt_open_gap *open,
+		      struct verdict *verdict)
+{
+	struct xt_gap_share *end = open->few + open->count;
+	for (struct xt_gap_share *share = open->few; report->culprits && share < end; share++)
+		note_innermost(report, open, *share);
+	for (struct xt_gap_share *first = open->few; first < end; first++) {
+		struct xt_gap_share largest = *first;
+		int64_t length = 0;
+		for (struct xt_gap_share *share = first; share < end; share++) {
+			if (share->culprit != largest.culprit)
+				continue;
+			largest = share->length > largest.length ? *share : largest;
+			length += share->length;
+			share->length = 0; /* so that it counts once */
+		}
+		if (length)
+			weigh(report, &open->gap, host_part(report, largest.culprit, length),
+			      largest.innermost, verdict);
+	}
+}
+
 static void weigh_host_time(struct xt_gap_report *report, struct xt_open_gap *open,
 			    struct verdict *verdict)
 {
-	const struct xt_gap *gap = &open->gap;
 	end_piece(report, open);
-	if (!open->earlier) {
-		const char *key = report->key->str;
-		struct xt_gap_part all = {XT_CAUSE_HOST, xt_key_take(&key),
-					  gap->host_end - gap->begin};
-		weigh(report, gap, all, open->latest.innermost, verdict);
+	if (!open->many) {
+		weigh_few(report, open, verdict);
 		return;
 	}
-	for (const struct xt_group *group; (group = xt_heaviest_next(open->earlier));) {
+	for (const struct xt_group *group; (group = xt_heaviest_next(open->many));) {
 		const char *key = group->key;
 		struct xt_gap_part part = {XT_CAUSE_HOST, xt_key_take(&key), group->total};
-		weigh(report, gap, part, group->label, verdict);
+		weigh(report, &open->gap, part, group->label, verdict);
 	}
-	xt_heaviest_close(open->earlier);
-	g_free(open->earlier);
+	xt_heaviest_close(open->many);
+	g_free(open->many);
 }
 
 static void put_row(struct xt_gap_report *report, const struct xt_gap *gap, struct verdict verdict)

@@ -18,12 +18,20 @@ struct xt_gap_report {
 	struct xt_error *err;
 };
 
+enum { XT_FEW_SHARES = 12 };
+
 /* A gap whose host time is being blamed. Those of several devices may be open at once. */
 struct xt_open_gap {
 	struct xt_gap gap;
-	int64_t since;		     /* the latest piece begins here, */
-	struct xt_blame latest;	     /* and goes on to latest.until */
-	struct xt_heaviest *earlier; /* by culprit; NULL while there is only one piece */
+	int64_t since;		/* the latest piece begins here, */
+	struct xt_blame latest; /* and goes on to latest.until */
+
+	/* The time of the earlier pieces. Most gaps have few; the rest go to `many`, by culprit. */
+	struct xt_gap_share {
+		int64_t culprit, innermost, length;
+	} few[XT_FEW_SHARES];
+	size_t count;
+	struct xt_heaviest *many;
 };
 
 struct xt_open_gap xt_gap_open(struct xt_gap gap);

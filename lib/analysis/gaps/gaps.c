@@ -6,6 +6,7 @@
 #include "analysis/gaps/gap_report.h"
 #include "base/sort.h"
 #include "base/spill.h"
+#include "base/varint.h"
 
 struct device {
 	int64_t id;
@@ -76,6 +77,37 @@ static void note_step(struct gaps *gaps, struct device *device, const struct xt_
 		      (struct xt_member){.value = step == device->first_step});
 }
 
+/* A record's key is the begin, and its times count from there. */
+static void add_to_blame(struct xt_sorter *to_blame, const struct xt_gap *gap)
+{
+	int64_t fields[] = {gap->device,
+			    gap->end - gap->begin,
+			    gap->host_end - gap->begin,
+			    gap->pid,
+			    gap->tid,
+			    gap->step,
+			    gap->model,
+			    gap->in_first_step};
+	uint8_t bytes[G_N_ELEMENTS(fields) * XT_VARINT_BYTES], *end = bytes;
+	for (size_t at = 0; at < G_N_ELEMENTS(fields); at++)
+		end = xt_put_signed(end, fields[at]);
+	xt_sorter_add(to_blame, gap->begin, bytes, (size_t)(end - bytes));
+}
+
+static struct xt_gap gap_in(const struct xt_record *record)
+{
+	struct xt_gap gap = {.begin = record->key};
+	int64_t in_first_step, *fields[] = {&gap.device, &gap.end,  &gap.host_end, &gap.pid,
+					    &gap.tid,	 &gap.step, &gap.model,	   &in_first_step};
+	const uint8_t *from = record->bytes;
+	for (size_t at = 0; at < G_N_ELEMENTS(fields); at++)
+		from = xt_get_signed(from, fields[at]);
+	gap.end += gap.begin;
+	gap.host_end += gap.begin;
+	gap.in_first_step = in_first_step;
+	return gap;
+}
+
 static void note_gap(struct gaps *gaps, const struct device *device, const struct xt_activity *next,
 		     const struct xt_step *step)
 {
@@ -89,11 +121,12 @@ static void note_gap(struct gaps *gaps, const struct device *device, const struc
 			     step ? step->number : XT_NULL,
 			     step ? step->model : XT_NULL,
 			     step == device->first_step};
+	if (gap.host_end > begin) {
+		add_to_blame(gaps->to_blame, &gap);
+		return;
+	}
 	struct xt_open_gap open = xt_gap_open(gap);
-	if (gap.host_end > begin)
-		xt_sorter_add(gaps->to_blame, begin, &gap, sizeof gap);
-	else
-		xt_gap_close(&gaps->report, &open);
+	xt_gap_close(&gaps->report, &open);
 }
 
 static void find_gaps(struct gaps *gaps)
@@ -153,8 +186,7 @@ static void blame_gaps(struct gaps *gaps)
 {
 	g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct xt_open_gap));
 	for (const struct xt_record *record; (record = xt_sorter_next(gaps->to_blame));) {
-		struct xt_gap gap;
-		memcpy(&gap, record->bytes, sizeof gap);
+		struct xt_gap gap = gap_in(record);
 		blame_until(gaps, open, gap.begin);
 		struct xt_open_gap opened = xt_gap_open(gap);
 		g_array_append_val(open, opened);

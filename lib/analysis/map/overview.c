@@ -1,6 +1,5 @@
 #include "analysis/map/overview.h"
 
-#include "base/simd.h"
 #include "stream/task.h"
 #include "stream/window.h"
 
@@ -19,32 +18,10 @@
 enum { OVERVIEW_COLUMNS(XT_COLUMN_INDEX) };
 const struct xt_table xt_overview_table = XT_RESULT_TABLE("overview", OVERVIEW_COLUMNS);
 
-static void extend(struct xt_overview *overview, struct xt_extent extent)
-{
-	overview->first = xt_least(overview->first, extent.first);
-	overview->last = xt_greatest(overview->last, extent.last);
-}
-
-XT_VECTORIZED static struct xt_extent column_extent(const struct xt_batch *batch, size_t column)
-{
-	/* Less 1, null wraps round to the greatest value, and so needs no branch. */
-	int64_t before_first = INT64_MAX, last = XT_NULL;
-	const int64_t *times = batch->columns[column].ints;
-	for (size_t row = 0, rows = times ? batch->rows : 0; row < rows; row++) {
-		before_first = MIN(before_first, (int64_t)((uint64_t)times[row] - 1));
-		last = MAX(last, times[row]);
-	}
-	return (struct xt_extent){xt_known(last) ? before_first + 1 : XT_NULL, last};
-}
-
 static void add_tasks(struct xt_overview *overview, const struct xt_batch *tasks)
 {
-	for (size_t column = XT_TASK_DISPATCH_NS; column <= XT_TASK_COMPLETE_NS; column++) {
-		struct xt_extent extent = column_extent(tasks, column);
-		extend(overview, extent);
-		if (column == XT_TASK_DISPATCH_NS)
-			overview->first_dispatch = xt_least(overview->first_dispatch, extent.first);
-	}
+	overview->first_dispatch = xt_least(overview->first_dispatch,
+					    xt_column_extent(tasks, XT_TASK_DISPATCH_NS).first);
 	for (size_t row = 0; row < tasks->rows; row++) {
 		struct xt_task_times task = xt_task_times(tasks, row);
 		if (xt_known(task.complete))
@@ -57,21 +34,18 @@ static void add_tasks(struct xt_overview *overview, const struct xt_batch *tasks
 
 void xt_overview_add(struct xt_overview *overview, const struct xt_batch *batch)
 {
-	if (batch->table == &xt_task_table) {
+	struct xt_extent extent = xt_batch_extent(batch);
+	overview->first = xt_least(overview->first, extent.first);
+	overview->last = xt_greatest(overview->last, extent.last);
+	int64_t rows = (int64_t)batch->rows;
+	if (batch->table == &xt_task_table)
 		add_tasks(overview, batch);
-		return;
-	}
-	for (size_t row = 0; batch->table && batch->table->holds_events && row < batch->rows;
-	     row++) {
-		extend(overview, xt_row_extent(batch, row));
-		overview->spans += batch->table == &xt_span_table;
-		overview->counters += batch->table == &xt_counter_table;
-		overview->cache_samples += batch->table == &xt_cache_table;
-		if (batch->table == &xt_sample_table)
-			overview->cpu_samples =
-				xt_plus(overview->cpu_samples,
-					xt_or(xt_int(batch, XT_SAMPLE_COUNT, row), 1));
-	}
+	overview->spans += batch->table == &xt_span_table ? rows : 0;
+	overview->counters += batch->table == &xt_counter_table ? rows : 0;
+	overview->cache_samples += batch->table == &xt_cache_table ? rows : 0;
+	for (size_t row = 0; batch->table == &xt_sample_table && row < batch->rows; row++)
+		overview->cpu_samples = xt_plus(overview->cpu_samples,
+						xt_or(xt_int(batch, XT_SAMPLE_COUNT, row), 1));
 }
 
 void xt_overview_end_profile(struct xt_overview *overview)

@@ -1,5 +1,7 @@
 #include "analysis/totals/heaviest.h"
 
+#include "base/append.h"
+
 struct xt_heaviest xt_heaviest_open(struct xt_labels *labels, size_t budget, struct xt_error *err)
 {
 	struct xt_group_shape plain = {0};
@@ -12,7 +14,7 @@ void xt_heaviest_add(struct xt_heaviest *heaviest, const GString *key, struct xt
 		     int64_t weight)
 {
 	xt_key_append(g_string_truncate(heaviest->key, 0), detail);
-	g_string_append_len(heaviest->key, key->str, (gssize)key->len);
+	xt_append(heaviest->key, key->str, key->len);
 	xt_groups_add(heaviest->details, heaviest->key, (struct xt_member){.value = weight});
 }
 
@@ -25,8 +27,8 @@ static void sum_details(struct xt_heaviest *heaviest)
 		int64_t label = detail.type == XT_TEXT
 					? xt_label_of(heaviest->labels, detail.text, detail.length)
 					: XT_NULL;
-		g_string_append_len(g_string_truncate(heaviest->key, 0), key,
-				    group->key + group->key_size - key);
+		xt_append(g_string_truncate(heaviest->key, 0), key,
+			  (size_t)(group->key + group->key_size - key));
 		xt_groups_add(heaviest->keys, heaviest->key,
 			      (struct xt_member){group->total, label, .precedence = hash});
 	}

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "base/append.h"
 #include "base/null.h"
 
 /* A value is its type, then eight bytes unless unknown, then the text whose length they are. */
@@ -12,9 +13,12 @@ void xt_key_append(GString *key, struct xt_value value)
 	char head[1 + sizeof(int64_t)] = {(char)value.type};
 	int64_t number = value.type == XT_TEXT ? (int64_t)value.length : value.integer;
 	memcpy(head + 1, &number, sizeof number);
-	g_string_append_len(key, head, value.type == XT_NONE ? 1 : sizeof head);
+	if (value.type == XT_NONE)
+		xt_append(key, head, 1);
+	else
+		xt_append(key, head, sizeof head);
 	if (value.type == XT_TEXT)
-		g_string_append_len(key, value.text, (gssize)value.length);
+		xt_append(key, value.text, value.length);
 }
 
 void xt_key_append_int(GString *key, int64_t value)

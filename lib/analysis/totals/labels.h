@@ -14,3 +14,9 @@ int64_t *xt_labels_of_column(struct xt_labels *labels, const struct xt_batch *ba
 /* The bytes, as text that lasts until the next call. Unknown for a null label. */
 struct xt_value xt_label_text(struct xt_labels *labels, int64_t label);
 void xt_labels_close(struct xt_labels *labels); /* Accepts NULL. */
+
+/* True if no other label stands for the same bytes. Past the budget, one may. */
+static inline bool xt_label_is_unique(int64_t label)
+{
+	return label >= 0 || !xt_known(label);
+}
