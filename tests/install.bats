@@ -48,12 +48,14 @@ completes() {
 	# shellcheck source=../cmd/packaging/xtop.bash
 	source "$XTOP_BUILD/share/bash-completion/completions/xtop"
 	COMP_WORDS=(xtop "$@") COMP_CWORD=$#
-	_xtop xtop
+	# shellcheck disable=SC2088 # as it was typed
+	HOME=$XTOP_BUILD _xtop '~/bin/xtop'
 	echo "${COMPREPLY[*]}"
 }
 
 @test "bash completes commands, options and formats" {
 	same "$(completes ker)" kernels
+	same "$(completes help ann)" annotate
 	same "$(completes --explain task --li)" --limit
 	same "$(completes task --format js)" 'json jsonl'
 	holds " $(completes run -- printen) " ' printenv '
