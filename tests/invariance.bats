@@ -5,9 +5,8 @@ load helpers
 load reference
 
 QUESTIONS=(
-	map task spans steps 'gaps --columns device,begin,duration,cause,culprit_ns,hottest,host,queue,step' kernels
-	'gaps --by culprit --columns culprit,device,count,total,max,steps,per_step' 'kernels --spans'
-	'kernels --by operator,annotation,step,args.grid --sort operator,annotation,step,args.grid' 'task --sort active --limit 50'
+	map task spans steps 'gaps --columns device,begin,duration,cause,culprit_ns,hottest,host,queue,step' 'gaps --by culprit' 'kernels --arg grid' 'kernels --spans'
+	'kernels --by operator,annotation,step,args.grid' 'task --sort active --limit 50'
 	'stacks --by thread,symbol' 'stacks --top-down' 'stacks --device-idle'
 )
 

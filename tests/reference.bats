@@ -87,7 +87,7 @@ load reference
 @test "one task" {
 	for seed in $(seeds 4); do
 		random program "$seed" >in.jsonl
-		for id in {0..7}; do expect "one_task($id) | del(.kernel_count, .exposed_ns, .backlog_ns)" . task in.jsonl "$id"; done
+		for id in {0..7}; do expect "one_task($id)" . task in.jsonl "$id"; done
 		verify task in.jsonl
 	done
 }
