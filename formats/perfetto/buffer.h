@@ -2,6 +2,7 @@
  * moves `at` past what it wrote. Failures are left on the file. */
 #pragma once
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -11,14 +12,16 @@ struct xt_trace_buffer {
 	size_t cached_bytes; /* written since the page cache was last relieved */
 };
 
+/* Nothing may have been written to the file yet. */
 void xt_trace_buffer_init(struct xt_trace_buffer *buffer, FILE *file);
-/* Writes what it holds, and grows if it has less room than this. */
-void xt_trace_buffer_flush(struct xt_trace_buffer *buffer, size_t least_room);
-void xt_trace_buffer_clear(struct xt_trace_buffer *buffer); /* Writes nothing. */
+/* Writes what is left only if the trace is whole. */
+void xt_trace_buffer_close(struct xt_trace_buffer *buffer, bool whole);
+
+void xt_trace_buffer_make_room(struct xt_trace_buffer *buffer, size_t bytes);
 
 static inline uint8_t *xt_trace_buffer_room(struct xt_trace_buffer *buffer, size_t bytes)
 {
 	if (G_UNLIKELY(bytes > (size_t)(buffer->limit - buffer->at)))
-		xt_trace_buffer_flush(buffer, bytes);
+		xt_trace_buffer_make_room(buffer, bytes);
 	return buffer->at;
 }

@@ -303,11 +303,8 @@ void xt_perfetto_json_add_rows(struct xt_canvas *canvas, const struct xt_batch *
 static void close_writer(struct xt_canvas *canvas, bool whole)
 {
 	struct writer *writer = (struct writer *)canvas;
-	if (whole) {
-		put(writer, "\n]}\n");
-		xt_trace_buffer_flush(&writer->out, 0);
-	}
-	xt_trace_buffer_clear(&writer->out);
+	put(writer, "\n]}\n");
+	xt_trace_buffer_close(&writer->out, whole);
 	g_string_free(writer->scratch, TRUE);
 	g_string_free(writer->counter_name, TRUE);
 	g_free(writer);

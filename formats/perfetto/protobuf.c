@@ -200,9 +200,7 @@ static void count(struct xt_canvas *canvas, const struct xt_canvas_track *counte
 static void close_writer(struct xt_canvas *canvas, bool whole)
 {
 	struct writer *writer = (struct writer *)canvas;
-	if (whole)
-		xt_trace_buffer_flush(&writer->out, 0);
-	xt_trace_buffer_clear(&writer->out);
+	xt_trace_buffer_close(&writer->out, whole);
 	g_free(writer);
 }
 
