@@ -78,9 +78,8 @@ static void make_sample(struct sample *sample)
 
 static Pf__Trace *write_and_read(const struct sample *samples)
 {
-	g_autofree char *bytes = NULL;
-	size_t size;
-	FILE *file = open_memstream(&bytes, &size);
+	FILE *file = tmpfile();
+	g_assert_nonnull(file);
 	struct xt_canvas *canvas = xt_perfetto_protobuf_open(file);
 	for (const struct sample *sample = samples; sample < samples + SLICES; sample++) {
 		struct xt_canvas_track counter = {.id = sample->slice.lane};
@@ -89,8 +88,10 @@ static Pf__Trace *write_and_read(const struct sample *samples)
 		canvas->count(canvas, &counter, sample->end_ns, sample->count);
 	}
 	canvas->close(canvas, true);
+	g_autoptr(GMappedFile) written = g_mapped_file_new_from_fd(fileno(file), FALSE, NULL);
 	fclose(file);
-	return pf__trace__unpack(NULL, size, (const uint8_t *)bytes);
+	return pf__trace__unpack(NULL, g_mapped_file_get_length(written),
+				 (const uint8_t *)g_mapped_file_get_contents(written));
 }
 
 struct reader {
