@@ -42,7 +42,7 @@ int main(int argc, char **argv)
 	timing = xt_timing_open(xt_memory_budget() / 4, &pipe->err);
 	caches = xt_cache_totals_open(&pipe->err);
 	hottest = xt_hottest_open(&pipe->err);
-	struct xt_name_totals *calls = xt_host_calls_open(xt_memory_budget() / 8, &pipe->err);
+	struct xt_groups *calls = xt_host_calls_open(xt_memory_budget() / 8, &pipe->err);
 
 	for (struct xt_batch *batch; (batch = xt_pipe_next(pipe));) {
 		if (!xt_batch_is_among(batch, results))
@@ -63,7 +63,7 @@ int main(int argc, char **argv)
 		xt_host_calls_put(calls, &outlet);
 		xt_hottest_put(hottest, &outlet);
 	}
-	xt_name_totals_close(calls);
+	xt_groups_close(calls);
 	xt_hottest_close(hottest);
 	xt_cache_totals_close(caches);
 	xt_timing_close(timing);

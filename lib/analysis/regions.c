@@ -1,7 +1,7 @@
 /* Sorting brings together the pieces of each share, and the shares of each instance. */
 #include "analysis/regions.h"
 
-#include "analysis/totals/name_totals.h"
+#include "analysis/totals/groups.h"
 #include "analysis/totals/wide.h"
 #include "base/sort.h"
 #include "stream/task.h"
@@ -14,14 +14,13 @@ struct piece {
 	int64_t profile, team_thread, active_ns;
 };
 
-struct totals {
-	xt_wide longest_ns, mean;
-	int64_t instances, threads;
-};
+/* A mean is whole nanoseconds and a part of ONE_NS. */
+enum amount { LONGEST, MEAN, MEAN_PART, TOO_LONG, AMOUNTS };
 
 struct xt_regions {
-	struct xt_sorter *pieces; /* NULL once they are summed */
-	struct xt_name_totals *kernels;
+	struct xt_sorter *pieces;  /* NULL once they are summed */
+	struct xt_groups *kernels; /* of instances, each worth its number of threads */
+	struct xt_sorter *by_name; /* A record is a struct xt_region, and then its kernel's name. */
 	struct xt_region current;
 };
 
@@ -49,23 +48,26 @@ static int compare_pieces(const struct xt_record *a, const struct xt_record *b,
 			       (first.team_thread < second.team_thread);
 }
 
-static void merge_totals(void *into, const void *from)
+static const char *name_in(const struct xt_record *record)
 {
-	struct totals *total = into;
-	const struct totals *part = from;
-	total->longest_ns += part->longest_ns;
-	total->mean += part->mean;
-	total->instances += part->instances;
-	total->threads = MAX(total->threads, part->threads);
+	return (const char *)record->bytes + sizeof(struct xt_region);
+}
+
+static int compare_names(const struct xt_record *a, const struct xt_record *b,
+			 G_GNUC_UNUSED void *context)
+{
+	return strcmp(name_in(a), name_in(b));
 }
 
 struct xt_regions *xt_regions_open(size_t budget, struct xt_error *err)
 {
-	struct xt_regions *regions = g_new0(struct xt_regions, 1);
-	regions->pieces = xt_sorter_open(budget / 2, err);
+	struct xt_regions *regions = g_new(struct xt_regions, 1);
+	*regions = (struct xt_regions){
+		xt_sorter_open(budget / 2, err),
+		xt_groups_open((struct xt_group_shape){AMOUNTS}, budget / 2, err),
+		xt_sorter_open(budget / 2, err)};
 	xt_sorter_break_ties(regions->pieces, compare_pieces, NULL);
-	regions->kernels =
-		xt_name_totals_open(sizeof(struct totals), merge_totals, budget / 2, err);
+	xt_sorter_break_ties(regions->by_name, compare_names, NULL);
 	return regions;
 }
 
@@ -93,25 +95,43 @@ static const struct xt_record *sum_instance(struct xt_regions *regions,
 					    const struct xt_record *record)
 {
 	int64_t instance = record->key, profile = piece_in(record).profile, team_thread = XT_NULL;
-	g_autofree char *kernel = g_strdup(kernel_in(record));
-	struct totals totals = {.instances = 1};
-	xt_wide share_ns = 0, all_ns = 0;
+	g_autoptr(GString) kernel = g_string_new(kernel_in(record));
+	int64_t threads = 0;
+	xt_wide share_ns = 0, all_ns = 0, longest_ns = 0;
 	do {
 		struct piece piece = piece_in(record);
 		if (piece.team_thread != team_thread) {
 			team_thread = piece.team_thread;
-			totals.threads++;
+			threads++;
 			share_ns = 0;
 		}
 		share_ns += piece.active_ns;
 		all_ns += piece.active_ns;
-		totals.longest_ns = MAX(totals.longest_ns, share_ns);
+		longest_ns = MAX(longest_ns, share_ns);
 		record = xt_sorter_next(regions->pieces);
 	} while (record && record->key == instance && piece_in(record).profile == profile &&
-		 strcmp(kernel_in(record), kernel) == 0);
-	totals.mean = all_ns * ONE_NS / MAX(totals.threads, 1);
-	merge_totals(xt_name_totals_at(regions->kernels, kernel), &totals);
+		 strcmp(kernel_in(record), kernel->str) == 0);
+	xt_wide mean = all_ns * ONE_NS / MAX(threads, 1);
+	int64_t amounts[AMOUNTS] = {xt_narrow(longest_ns), xt_narrow(mean / ONE_NS),
+				    xt_narrow(mean % ONE_NS), longest_ns > INT64_MAX};
+	xt_groups_add(regions->kernels, kernel, (struct xt_member){threads, .amounts = amounts});
 	return record;
+}
+
+static void finish_kernel(struct xt_regions *regions, const struct xt_group *group)
+{
+	const int64_t *sums = group->amounts;
+	struct xt_region region = {NULL, group->count, group->max, XT_NULL, XT_NULL, NAN};
+	if (!sums[TOO_LONG] && xt_known(sums[LONGEST])) {
+		xt_wide longest = sums[LONGEST] * ONE_NS,
+			mean = sums[MEAN] * ONE_NS + sums[MEAN_PART];
+		region.longest_ns = sums[LONGEST];
+		region.gain_ns = xt_narrow((longest - mean + ONE_NS / 2) / ONE_NS);
+		region.imbalance = xt_ratio(longest, mean);
+	}
+	g_autoptr(GString) record = g_string_new_len((char *)&region, sizeof region);
+	g_string_append_len(record, group->key, (gssize)group->key_size);
+	xt_sorter_add(regions->by_name, 0, record->str, record->len + 1);
 }
 
 const struct xt_region *xt_regions_next(struct xt_regions *regions)
@@ -120,19 +140,14 @@ const struct xt_region *xt_regions_next(struct xt_regions *regions)
 		for (const struct xt_record *record = xt_sorter_next(regions->pieces); record;)
 			record = sum_instance(regions, record);
 		g_clear_pointer(&regions->pieces, xt_sorter_close);
+		for (const struct xt_group *group; (group = xt_groups_next(regions->kernels));)
+			finish_kernel(regions, group);
 	}
-	struct totals totals;
-	const char *kernel = xt_name_totals_next(regions->kernels, &totals);
-	if (!kernel)
+	const struct xt_record *record = xt_sorter_next(regions->by_name);
+	if (!record)
 		return NULL;
-	xt_wide longest = totals.longest_ns * ONE_NS;
-	regions->current = (struct xt_region){
-		.kernel = kernel,
-		.instances = totals.instances,
-		.threads = totals.threads,
-		.longest_ns = xt_narrow(totals.longest_ns),
-		.gain_ns = xt_narrow((longest - totals.mean + ONE_NS / 2) / ONE_NS),
-		.imbalance = xt_ratio(longest, totals.mean)};
+	memcpy(&regions->current, record->bytes, sizeof regions->current);
+	regions->current.kernel = name_in(record);
 	return &regions->current;
 }
 
@@ -141,6 +156,7 @@ void xt_regions_close(struct xt_regions *regions)
 	if (!regions)
 		return;
 	xt_sorter_close(regions->pieces);
-	xt_name_totals_close(regions->kernels);
+	xt_groups_close(regions->kernels);
+	xt_sorter_close(regions->by_name);
 	g_free(regions);
 }

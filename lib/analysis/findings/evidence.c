@@ -2,8 +2,7 @@
 
 #include "analysis/gaps/gaps.h"
 #include "analysis/steps/steps.h"
-#include "analysis/totals/name_totals.h"
-#include "analysis/totals/wide.h"
+#include "analysis/totals/groups.h"
 #include "base/spill.h"
 #include "stream/span.h"
 #include "stream/spool.h"
@@ -214,16 +213,12 @@ struct xt_slow_steps xt_evidence_slow_steps(struct xt_evidence *evidence)
 	return worst;
 }
 
-static void add_times(void *total, const void *part)
-{
-	*(xt_wide *)total += *(const xt_wide *)part;
-}
-
 char *xt_evidence_costliest(struct xt_evidence *evidence, const struct xt_row *device,
 			    enum xt_work work, int64_t least_ns)
 {
-	struct xt_name_totals *kernels = xt_name_totals_open(sizeof(xt_wide), add_times,
-							     xt_memory_budget() / 4, evidence->err);
+	struct xt_groups *kernels =
+		xt_groups_open((struct xt_group_shape){0}, xt_memory_budget() / 4, evidence->err);
+	g_autoptr(GString) key = g_string_new(NULL);
 	int64_t number = xt_row_int(device, "device"), profile = profile_of(device);
 	struct replay replay = {evidence};
 	for (struct xt_batch *batch; (batch = next_batch(&replay, profile));) {
@@ -231,20 +226,25 @@ char *xt_evidence_costliest(struct xt_evidence *evidence, const struct xt_row *d
 			const char *kernel = xt_text(batch, XT_TASK_KERNEL, row);
 			if (kernel && xt_int(batch, XT_TASK_DEVICE, row) == number &&
 			    xt_task_work(batch, row) == work)
-				*(xt_wide *)xt_name_totals_at(kernels, kernel) +=
-					xt_or(xt_task_active_ns(xt_task_times(batch, row)), 0);
+				xt_groups_add(kernels, g_string_assign(key, kernel),
+					      (struct xt_member){xt_task_active_ns(
+						      xt_task_times(batch, row))});
 		}
 	}
 	end_replay(&replay);
 	char *costliest = NULL;
-	xt_wide total_ns, most_ns = least_ns;
-	for (const char *kernel; (kernel = xt_name_totals_next(kernels, &total_ns));) {
-		if (total_ns > most_ns) {
+	int64_t most_ns = least_ns;
+	for (const struct xt_group *kernel; (kernel = xt_groups_next(kernels));) {
+		int64_t total_ns = xt_group_weight(kernel);
+		g_string_append_len(g_string_truncate(key, 0), kernel->key,
+				    (gssize)kernel->key_size);
+		if (total_ns > most_ns ||
+		    (total_ns == most_ns && g_strcmp0(key->str, costliest) < 0)) {
 			most_ns = total_ns;
 			g_free(costliest);
-			costliest = g_strdup(kernel);
+			costliest = g_strdup(key->str);
 		}
 	}
-	xt_name_totals_close(kernels);
+	xt_groups_close(kernels);
 	return costliest;
 }

@@ -14,31 +14,19 @@ const struct xt_table xt_host_call_table = XT_RESULT_TABLE("host_call", CALL_COL
 enum { COSTLIEST = 10 };
 
 struct calls {
-	xt_wide total_ns;
-	int64_t count, max_ns;
-};
-
-struct named_calls {
-	struct calls calls;
 	char *name;
+	int64_t weight, count, total_ns, max_ns;
+	double avg_ns;
 };
 
-static void merge_calls(void *into, const void *from)
+struct xt_groups *xt_host_calls_open(size_t budget, struct xt_error *err)
 {
-	struct calls *total = into;
-	const struct calls *part = from;
-	total->total_ns += part->total_ns;
-	total->count += part->count;
-	total->max_ns = MAX(total->max_ns, part->max_ns);
+	return xt_groups_open((struct xt_group_shape){0}, budget, err);
 }
 
-struct xt_name_totals *xt_host_calls_open(size_t budget, struct xt_error *err)
+void xt_host_calls_add(struct xt_groups *calls, const struct xt_batch *spans)
 {
-	return xt_name_totals_open(sizeof(struct calls), merge_calls, budget, err);
-}
-
-void xt_host_calls_add(struct xt_name_totals *calls, const struct xt_batch *spans)
-{
+	g_autoptr(GString) key = g_string_new(NULL);
 	for (size_t row = 0; row < spans->rows; row++) {
 		enum xt_role role = xt_span_role(spans, row);
 		if ((role != XT_ROLE_API && role != XT_ROLE_WAIT) ||
@@ -48,21 +36,31 @@ void xt_host_calls_add(struct xt_name_totals *calls, const struct xt_batch *span
 		int64_t length = xt_length(xt_int(spans, XT_SPAN_BEGIN_NS, row),
 					   xt_int(spans, XT_SPAN_END_NS, row));
 		if (name && xt_known(length))
-			merge_calls(xt_name_totals_at(calls, name),
-				    &(struct calls){length, 1, length});
+			xt_groups_add(calls, g_string_assign(key, name),
+				      (struct xt_member){length});
 	}
 }
 
+static bool comes_before(const struct calls *a, const struct calls *b)
+{
+	return a->weight != b->weight ? a->weight > b->weight : strcmp(a->name, b->name) < 0;
+}
+
 /* Fills the list, whose last place is for the one that drops out. Returns its length. */
-static size_t find_costliest(struct xt_name_totals *totals, struct named_calls list[COSTLIEST + 1])
+static size_t find_costliest(struct xt_groups *groups, struct calls list[COSTLIEST + 1])
 {
 	size_t count = 0;
-	struct calls calls;
-	for (const char *name; (name = xt_name_totals_next(totals, &calls));) {
+	for (const struct xt_group *group; (group = xt_groups_next(groups));) {
+		struct calls calls = {g_strndup(group->key, group->key_size),
+				      xt_group_weight(group),
+				      group->count,
+				      group->total,
+				      group->max,
+				      group->mean};
 		size_t place = count;
-		for (; place && list[place - 1].calls.total_ns < calls.total_ns; place--)
+		for (; place && comes_before(&calls, &list[place - 1]); place--)
 			list[place] = list[place - 1];
-		list[place] = (struct named_calls){calls, g_strdup(name)};
+		list[place] = calls;
 		if (count == COSTLIEST)
 			g_free(list[count].name);
 		else
@@ -71,17 +69,17 @@ static size_t find_costliest(struct xt_name_totals *totals, struct named_calls l
 	return count;
 }
 
-void xt_host_calls_put(struct xt_name_totals *calls, const struct xt_outlet *outlet)
+void xt_host_calls_put(struct xt_groups *calls, const struct xt_outlet *outlet)
 {
-	struct named_calls list[COSTLIEST + 1];
+	struct calls list[COSTLIEST + 1];
 	struct xt_builder *rows = xt_builder_open(&xt_host_call_table, outlet->sink);
 	for (size_t at = 0, count = find_costliest(calls, list); at < count; at++) {
 		g_autofree char *name = list[at].name;
-		const struct calls *sum = &list[at].calls;
+		const struct calls *sum = &list[at];
 		xt_set_text(rows, CALL_NAME, name);
 		xt_set_int(rows, CALL_COUNT, sum->count);
 		xt_set_int(rows, CALL_TOTAL_NS, xt_checked(outlet, sum->total_ns));
-		xt_set_real(rows, CALL_AVG_NS, xt_ratio(sum->total_ns, sum->count));
+		xt_set_real(rows, CALL_AVG_NS, sum->avg_ns);
 		xt_set_int(rows, CALL_MAX_NS, sum->max_ns);
 		xt_end_row(rows);
 	}

@@ -33,6 +33,12 @@ struct xt_group {
 	double readings[XT_MOST_READINGS];
 };
 
+/* For ranking: the total, where one that does not fit is the greatest. */
+static inline int64_t xt_group_weight(const struct xt_group *group)
+{
+	return group->count ? xt_or(group->total, INT64_MAX) : 0;
+}
+
 struct xt_groups;
 
 struct xt_groups *xt_groups_open(struct xt_group_shape shape, size_t budget, struct xt_error *err);
