@@ -4,6 +4,7 @@
 
 static struct xt_listing listing = {.form = XT_AS_CSV};
 static const char *raw, *results;
+static bool quiet;
 
 static const struct xt_cli cli = {
 	.usage = "xtop-csv [OPTION...] [TABLE]",
@@ -17,6 +18,7 @@ static const struct xt_cli cli = {
 			 .text = &raw},
 			{"csv", 0, "DIR", "write each result table to DIR/TABLE.csv",
 			 .text = &results},
+			{"quiet", 'q', .help = "do not say what was written", .flag = &quiet},
 			XT_STRICT_OPTION,
 			{0}},
 	.most_operands = 1,
@@ -46,7 +48,7 @@ int main(int argc, char **argv)
 	listing.table = table ? table : xt_task_table.name;
 	struct xt_pipe *pipe = xt_pipe_sink();
 	if (raw || results)
-		xt_export(pipe, raw, results);
+		xt_export(pipe, raw, results, quiet);
 	else
 		write_table(pipe);
 	return xt_pipe_finish(pipe);

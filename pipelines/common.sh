@@ -53,6 +53,7 @@ show_help() {
 		  --step N             cut out one step
 		  --memory SIZE        what a stage may hold before it spills (64M)
 		  --strict             exit 1 if there is any warning
+		  -q, --quiet          do not say what was picked or written
 	END
 	exit
 }

@@ -66,7 +66,7 @@ detail() {
 		sample 2 1 1 1 null 19 3 && sample 2 1 1 0 null 15 0
 		sample 3 1 null null null 15 9 && sample 3 0 null null null 15 0
 	} >in.jsonl
-	same "$(detail in.jsonl 0 '[.l1_samples, .l1_hit_fraction, .l2_hit_fraction, .l3_hit_fraction, .l2_profile_hit_fraction, .diagnosis]')" \
+	same "$(detail in.jsonl 0 '[.l1_samples, .l1_hit_rate, .l2_hit_rate, .l3_hit_rate, .l2_profile_hit_rate, .diagnosis]')" \
 		'[1,0.8,0.75,0.9,0.6,"l2_misses"]'
 }
 

@@ -28,7 +28,7 @@ survives() {
 	same "$(jq -c -S 'select(.type != "header" and .type != "end")' stored | sort)" \
 		"$(jq -c -S . "$FIXTURES/format-1.xpti.jsonl" | sort)"
 	run -0 --separate-stderr xtop task "$FIXTURES/format-1.xpti" 1 --json
-	same "$(jq -c '[.kernel_mean_ns, .l1_profile_hit_fraction]' <<<"$output")" '[25000,0.9]'
+	same "$(jq -c '[.kernel_mean_ns, .l1_profile_hit_rate]' <<<"$output")" '[25000,0.9]'
 	same "$(rows task .id --from 36us "$FIXTURES/format-1.xpti")" 2
 }
 

@@ -73,7 +73,7 @@ static void add_empty_tables(struct export *export)
 	}
 }
 
-void xt_export(struct xt_pipe *pipe, const char *raw, const char *results)
+void xt_export(struct xt_pipe *pipe, const char *raw, const char *results, bool quiet)
 {
 	struct export export = {pipe, raw, results, g_ptr_array_new_with_free_func(g_free),
 				g_ptr_array_new_with_free_func(g_free)};
@@ -90,7 +90,7 @@ void xt_export(struct xt_pipe *pipe, const char *raw, const char *results)
 		add_empty_tables(&export);
 	for (guint at = 0; at < export.listings->len; at++)
 		xt_listing_finish(export.listings->pdata[at]);
-	if (xt_pipe_close_outputs(pipe))
+	if (xt_pipe_close_outputs(pipe) && !quiet)
 		xt_tell("Wrote %u tables to %s%s%s", export.listings->len, results ? results : "",
 			results && raw ? " and " : "", raw ? raw : "");
 	for (guint at = export.new_directories->len; !xt_pipe_ok(pipe) && at-- > 0;)

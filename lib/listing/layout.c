@@ -62,19 +62,19 @@ static void add_wanted(struct xt_layout *layout, struct xt_batch *batch, struct 
 		xt_fail_usage(err, "no column was named");
 }
 
-/* The lengths follow `args`, so that columns added to the schema will not move them. */
+/* The lengths follow the first release's columns, so that those added later will not move them. */
 static void add_all(struct xt_layout *layout, const struct xt_batch *batch)
 {
 	for (size_t column = 0; column < batch->column_count; column++) {
 		if (!batch->columns[column].derived)
 			add(layout, batch->columns[column].name, NULL);
 		if (layout->with_lengths && batch->table == &xt_task_table &&
-		    column == XT_TASK_ARGS) {
+		    column == XT_TASK_TEAM_THREAD) {
 			add(layout, "active_ns", NULL);
 			add(layout, "overhead_ns", NULL);
 		}
 		if (layout->with_lengths && batch->table == &xt_span_table &&
-		    column == XT_SPAN_ARGS)
+		    column == XT_SPAN_MODEL)
 			add(layout, "duration_ns", NULL);
 	}
 }

@@ -50,7 +50,7 @@ void xt_check_json(GString *out, const struct xt_check *check)
 	} counts[] = {{"tasks", check->tasks},
 		      {"spans", check->spans},
 		      {"steps", check->steps},
-		      {"samples", check->samples}};
+		      {"cpu_samples", check->samples}};
 	g_string_append_printf(out, "{\"trusted\":%s", check->warnings->count ? "false" : "true");
 	for (size_t at = 0; at < G_N_ELEMENTS(counts); at++) {
 		xt_json_append_key(out, counts[at].name);

@@ -26,9 +26,9 @@ static void set_caches(struct xt_builder *row, const struct xt_task_detail *deta
 		char name[32];
 		snprintf(name, sizeof name, "l%d_samples", at + 1);
 		set_int(row, name, cache->samples);
-		snprintf(name, sizeof name, "l%d_hit_fraction", at + 1);
+		snprintf(name, sizeof name, "l%d_hit_rate", at + 1);
 		set_real(row, name, xt_hit_fraction(cache->own));
-		snprintf(name, sizeof name, "l%d_profile_hit_fraction", at + 1);
+		snprintf(name, sizeof name, "l%d_profile_hit_rate", at + 1);
 		set_real(row, name, xt_hit_fraction(cache->whole_profile));
 	}
 }

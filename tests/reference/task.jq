@@ -9,8 +9,8 @@ def cache_figures($task):
   [range(1; 4) as $level | (of("cache") | map(select(.level == $level))) as $all
    | ($all | map(select(. as $sample | ($task.active | holds($sample.ts_ns))
        and all(["device", "cluster", "mu"][:4 - $level][]; $sample[.] == null or $sample[.] == $task[.])))) as $own
-   | {"l\($level)_samples": ($own | length), "l\($level)_hit_fraction": ($own | hit_fraction),
-      "l\($level)_profile_hit_fraction": ($all | hit_fraction)}] | add;
+   | {"l\($level)_samples": ($own | length), "l\($level)_hit_rate": ($own | hit_fraction),
+      "l\($level)_profile_hit_rate": ($all | hit_fraction)}] | add;
 
 def listed: . + {active_ns: (.active | len), overhead_ns: (if .host and .active then (.host | len) - (.active | len) else null end)}
   | del(.type, .active, .host, .during);
@@ -28,13 +28,13 @@ def one_task($id):
   | .exposed_ns = if .queue_ns and $on_stream then exposed($rows | map(select(.active and .device == $task.device))) else null end
   | .backlog_ns = if .exposed_ns then .queue_ns - .exposed_ns else null end
   | .diagnosis = ([(select(.overhead_fraction > 0.15 and ($on_stream | not)) | "high_overhead"),
-                   (range(1; 4) as $level | select((.["l\($level)_hit_fraction"] // 1) < 0.8) | "l\($level)_misses"),
+                   (range(1; 4) as $level | select((.["l\($level)_hit_rate"] // 1) < 0.8) | "l\($level)_misses"),
                    (select(is_unfinished) | "unfinished")] | join(" "));
 
 def check:
   of("task") as $tasks
   | def reversed($from; $to): .[$from] and .[$to] and .[$to] < .[$from];
-  {tasks: ($tasks | length), spans: (of("span") | length), steps: (steps | length), samples: (of("sample") | map(.count // 1) | sum),
+  {tasks: ($tasks | length), spans: (of("span") | length), steps: (steps | length), cpu_samples: (of("sample") | map(.count // 1) | sum),
    remarks: ({clocks_disagree: ($tasks | counted(reversed("dispatch_ns"; "launch_ns"))),
               reversed_span: counted(reversed("begin_ns"; "end_ns")),
               reversed_task: counted(reversed("launch_ns"; "terminate_ns") or reversed("dispatch_ns"; "complete_ns")),
