@@ -15,7 +15,7 @@ route_recording() {
 restore_environment() {
 	local XTOP_ENTRY
 	while IFS= read -rd '' XTOP_ENTRY; do
-		[[ ! $XTOP_ENTRY =~ ^([a-z][a-z0-9_]*|REPLY)= ]] || { unset -v "${XTOP_ENTRY%%=*}" && export "${XTOP_ENTRY?}"; }
+		[[ ! $XTOP_ENTRY =~ ^([[:lower:]][[:lower:][:digit:]_]*|REPLY)= ]] || { unset -v "${XTOP_ENTRY%%=*}" && export "${XTOP_ENTRY?}"; }
 	done <"/proc/$$/environ"
 	export -n XTOP_BIN XTOP_EXPLAIN
 }

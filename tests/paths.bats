@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Awkward paths and names work in every command and stay text.
+# Awkward paths and names work in every command and stay text, and the locale changes no result.
 load helpers
 load reference
 
@@ -115,4 +115,23 @@ quietly() {
 	same "$(xtop kernels names.jsonl --json | jq -c 'map(.kernel | values) | min')" "$(jq -c . <<<"\"${name}k0\"")"
 	xtop export names.jsonl --csv results --raw raw
 	same "$(grep -aE '(^|,)"?=<b>' results/* raw/*)" ''
+}
+
+# Turkish has a decimal comma, its own order of letters, and an I that is not the capital of i.
+@test "the locale changes no result" {
+	localedef -i tr_TR -f ISO-8859-9 ./tr_TR 2>/dev/null || skip 'the package locales is not installed'
+	export LOCPATH=$PWD
+	same "$(env LC_ALL=tr_TR printf %.1f 1)" 1,0
+	printf 'ID;KIND;LAUNCH_NS;TERMINATE_NS\n1;COMMUNICATION;1.000.000;2.500.000\n' >typed.csv
+	for command in "${REPORTS[@]}" "${FILES[@]}" 'task 3' 'diff in.jsonl --fail-over 2.5%' 'ranks in.jsonl' \
+		'map --json typed.csv' 'kernels --format csv --filter args.grid<8.5 --from 0.01us'; do
+		read -ra words <<<"$command"
+		for locale in C tr_TR; do
+			env LC_ALL=$locale xtop "${words[0]}" in.jsonl "${words[@]:1}" -o out.svg >"$locale.out" 2>&1 ||
+				[[ $command$? == check1 ]]
+			[[ ! -e out.svg ]] || { cat out.svg >>"$locale.out" && rm out.svg; }
+		done
+		diff -a C.out tr_TR.out
+	done
+	same "$(env LC_ALL=tr_TR xtop --help)" "$(xtop --help)"
 }
