@@ -6,7 +6,7 @@ IN_ORDER='all([.dispatch_ns, .queued_ns, .submit_ns, .launch_ns, .terminate_ns, 
 @test "clpeak's 20,002 kernels are all there, with their times in order" {
 	run -0 xtop run -- clpeak --kernel-latency
 	holds "$output" 'Kernel launch latency'
-	lacks "$output" warning
+	lacks "$output" '[xtop] warning' # PoCL's compiler may have its own.
 	same "$(sqlite3 xtop/*.xpti "select count(*), max(id), sum(dispatch_ns <= queued_ns and
 		queued_ns <= submit_ns and submit_ns <= launch_ns and launch_ns <= terminate_ns and
 		terminate_ns <= complete_ns), sum(launch_ns = launch_ticks) from tasks")" '20002|20001|20002|20002'
