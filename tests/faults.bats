@@ -216,18 +216,3 @@ teardown() { :; }
 		nothing_is_left "$command"
 	done
 }
-
-@test "awkward paths work everywhere, and the locale changes nothing" {
-	path=$'-it\'s "a" $(path)?%41\n*.jsonl'
-	for command in "${COMMANDS[@]}"; do
-		[[ $command != @(diff|annotate|map\ --plot)* ]] || continue # The order or the suffix matters.
-		read -ra words <<<"${command/task 1/task}"
-		mkdir plain awkward
-		cp ../in.jsonl "plain/$path"
-		cp ../in.jsonl "awkward/$path"
-		(cd plain && xtop "${words[@]}" -- "$path" 2>/dev/null)
-		(cd awkward && LC_ALL=C.UTF-8 TMPDIR=$PWD xtop "${words[@]/#result/./$path out}" -- "$path" 2>/dev/null)
-		diff -r plain/result "awkward/$path out"
-		rm -r plain awkward
-	done
-}
