@@ -1,10 +1,12 @@
 # shellcheck shell=bash
 # Compares commands with the plain references in tests/reference, on seeded random profiles.
-# XTOP_SEEDS=500 tries that many seeds in each test.
+# XTOP_SEEDS=500 tries that many seeds in each test, and XTOP_SEEDS=17,17 only the one.
 
 # seeds USUAL-COUNT
 seeds() {
-	seq "${XTOP_SEEDS:-$1}"
+	local range
+	IFS=, read -ra range <<<"${XTOP_SEEDS:-$1}"
+	seq "${range[@]}"
 }
 
 # random GENERATOR SEED [SIZE]
