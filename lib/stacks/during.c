@@ -1,5 +1,6 @@
 #include "stacks/during.h"
 
+#include "analysis/breakdown.h"
 #include "base/sort.h"
 #include "base/spill.h"
 #include "stacks/by_time.h"
@@ -70,6 +71,17 @@ static void add_task(struct xt_during *during, const struct xt_batch *tasks, siz
 	xt_sorter_add(during->ranges, begin, &range, sizeof range);
 }
 
+static void add_communication(struct xt_during *during, const struct xt_batch *spans)
+{
+	for (size_t row = 0; row < spans->rows; row++) {
+		struct range_end range = {xt_int(spans, XT_SPAN_END_NS, row),
+					  xt_int(spans, XT_SPAN_DEVICE, row)};
+		if (xt_span_is_device_work(spans, row))
+			xt_sorter_add(during->ranges, xt_int(spans, XT_SPAN_BEGIN_NS, row), &range,
+				      sizeof range);
+	}
+}
+
 bool xt_during_add(struct xt_during *during, struct xt_batch *batch)
 {
 	for (size_t row = 0; batch->table == &xt_task_table && row < batch->rows; row++) {
@@ -77,6 +89,8 @@ bool xt_during_add(struct xt_during *during, struct xt_batch *batch)
 		if (is_chosen(during->request, batch, row))
 			add_task(during, batch, row);
 	}
+	if (batch->table == &xt_span_table && during->request->device_idle)
+		add_communication(during, batch);
 	if (batch->table == &xt_sample_table)
 		xt_put(xt_spool_sink(during->samples), batch);
 	return batch->table == &xt_sample_table;

@@ -24,7 +24,7 @@ def one_task($id):
   + {host_ns: ($task.host | len), overhead_fraction: ($row.overhead_ns | over($task.host | len)),
      kernel_count: (if $task.kernel then $alike | length else null end), kernel_mean_ns: ($alike | mean), hottest_function: ($samples | hottest(.weight)),
      hottest_fraction: ($samples | group_by(own_function) | map(map(.weight) | add) | add as $all | max | over($all))}
-  | .queue_ns = (span(.dispatch_ns; .launch_ns) | len) | .return_ns = (span(.terminate_ns; .complete_ns) | len)
+  | .queue_ns = (span(.dispatch_ns; .launch_ns) | len) | .return_ns = if .launch_ns and .launch_ns < .dispatch_ns then null else span(.terminate_ns; .complete_ns) | len end
   | .exposed_ns = if .queue_ns and $on_stream then exposed($rows | map(select(.active and .device == $task.device))) else null end
   | .backlog_ns = if .exposed_ns then .queue_ns - .exposed_ns else null end
   | .diagnosis = ([(select(.overhead_fraction > 0.15 and ($on_stream | not)) | "high_overhead"),
