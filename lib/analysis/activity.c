@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "base/varint.h"
+#include "stream/span.h"
 #include "stream/task.h"
 
 struct xt_activities {

@@ -1,22 +1,12 @@
 /* Each part is the difference between two unions, so nothing is kept but their lengths. */
 #include "analysis/breakdown.h"
 
-#include "stream/span.h"
-
 enum xt_work xt_task_work(const struct xt_batch *tasks, size_t row)
 {
 	const char *kind = xt_text(tasks, XT_TASK_KIND, row);
 	if (kind && strcmp(kind, "memory") == 0)
 		return XT_WORK_MEMORY;
 	return kind && strcmp(kind, "communication") == 0 ? XT_WORK_COMMUNICATION : XT_WORK_COMPUTE;
-}
-
-bool xt_span_is_device_work(const struct xt_batch *spans, size_t row)
-{
-	return xt_known(xt_int(spans, XT_SPAN_DEVICE, row)) &&
-	       xt_span_role(spans, row) == XT_ROLE_COMMUNICATION &&
-	       xt_known(xt_length(xt_int(spans, XT_SPAN_BEGIN_NS, row),
-				  xt_int(spans, XT_SPAN_END_NS, row)));
 }
 
 struct xt_breakdown_sweep xt_breakdown_sweep(void)

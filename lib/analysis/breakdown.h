@@ -12,8 +12,6 @@ enum xt_work { XT_WORK_COMPUTE, XT_WORK_COMMUNICATION, XT_WORK_MEMORY };
 
 /* From the task's `kind`; compute if it has none. */
 enum xt_work xt_task_work(const struct xt_batch *tasks, size_t row);
-/* True for a span that is no task, but occupies its device as XT_WORK_COMMUNICATION. */
-bool xt_span_is_device_work(const struct xt_batch *spans, size_t row);
 
 /* The union of spans that arrive in order of their beginning. */
 struct xt_union {

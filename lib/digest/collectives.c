@@ -8,6 +8,7 @@
 #include "analysis/totals/keys.h"
 #include "base/sort.h"
 #include "digest/tables.h"
+#include "stream/span.h"
 #include "stream/task.h"
 #include "json/scan.h"
 

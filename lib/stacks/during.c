@@ -1,9 +1,9 @@
 #include "stacks/during.h"
 
-#include "analysis/breakdown.h"
 #include "base/sort.h"
 #include "base/spill.h"
 #include "stacks/by_time.h"
+#include "stream/span.h"
 #include "stream/spool.h"
 #include "stream/task.h"
 

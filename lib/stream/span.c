@@ -39,3 +39,11 @@ int64_t xt_span_step(const struct xt_batch *spans, size_t row)
 		digits--;
 	return xt_parse_int(digits, strlen(digits));
 }
+
+bool xt_span_is_device_work(const struct xt_batch *spans, size_t row)
+{
+	return xt_known(xt_int(spans, XT_SPAN_DEVICE, row)) &&
+	       xt_span_role(spans, row) == XT_ROLE_COMMUNICATION &&
+	       xt_known(xt_length(xt_int(spans, XT_SPAN_BEGIN_NS, row),
+				  xt_int(spans, XT_SPAN_END_NS, row)));
+}

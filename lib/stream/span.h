@@ -18,3 +18,5 @@ const char *xt_role_name(enum xt_role role);
 enum xt_role xt_span_role(const struct xt_batch *spans, size_t row);
 /* A step's number: `step`, else the digits that end its name. Null for other spans. */
 int64_t xt_span_step(const struct xt_batch *spans, size_t row);
+/* True for a span that is no task, but occupies its device as communication. */
+bool xt_span_is_device_work(const struct xt_batch *spans, size_t row);

@@ -1,6 +1,7 @@
 #include "analysis/map/occupancy.h"
 
 #include "base/varint.h"
+#include "stream/span.h"
 #include "stream/task.h"
 
 /* A record's key is the launch. Its bytes are three numbers: a task's thread and kind of work,
