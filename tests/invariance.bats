@@ -5,7 +5,7 @@ load helpers
 load reference
 
 QUESTIONS=(
-	map task spans steps 'gaps --columns device,begin,duration,cause,culprit_ns,hottest,host,queue,step' 'gaps --by culprit' 'kernels --arg grid' 'kernels --spans'
+	map task spans steps gaps 'gaps --by culprit' 'kernels --arg grid' 'kernels --spans'
 	'kernels --by operator,annotation,step,args.grid' 'task --sort active --limit 50'
 	'stacks --by thread,symbol' 'stacks --top-down' 'stacks --device-idle'
 )

@@ -145,3 +145,17 @@ recording() {
 	run -0 xtop task "$SMALL" --strict
 	lacks "$output" warning
 }
+
+@test "a large compressed file, which a second thread unpacks, reads like the plain one" {
+	gen-tasks 80000 1 >tasks.csv
+	gzip -1k tasks.csv
+	zstd -qk tasks.csv
+	expected=$(xtop-read tasks.csv | xtop-csv task | cksum)
+	for packed in tasks.csv.gz tasks.csv.zst; do
+		(($(stat -c %s "$packed") > 1300000))
+		same "$(xtop-read "$packed" | xtop-csv task | cksum)" "$expected"
+		same "$(xtop-read "$packed" | head -c 100 | wc -c)" 100
+		truncate -s 1200000 "$packed"
+		refuses 1 'data is cut short' xtop map -q "$packed"
+	done
+}

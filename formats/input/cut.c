@@ -23,8 +23,7 @@ void xt_cut_free(struct xt_cut *cut)
 
 void xt_cut_note_start(struct xt_cut *cut, const struct xt_batch *batch)
 {
-	for (size_t row = 0; row < batch->rows; row++)
-		cut->start_ns = xt_least(cut->start_ns, xt_row_extent(batch, row).first);
+	cut->start_ns = xt_least(cut->start_ns, xt_batch_extent(batch).first);
 }
 
 const char *xt_cut_survey_columns(const struct xt_request *request)

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static int64_t next_draw_us = INT64_MAX;
-static bool drawn;
+static _Atomic int64_t next_draw_us = INT64_MAX;
+static _Atomic bool drawn; /* The thread that reads ahead draws too. */
 
 void xt_progress_enable(void)
 {

@@ -7,7 +7,7 @@
 
 #include "probe/session.h"
 
-enum { KEYS_AT_ONCE = 1024 };
+enum { KEYS_AT_ONCE = 1024, FETCH_AHEAD_BYTES = 512 };
 
 struct cursor {
 	struct xt_buffer *buffer;
@@ -97,19 +97,27 @@ static void append(struct cursor *cursor, const struct xt_event *event, size_t s
 		   const char *text, size_t length, size_t total)
 {
 	char *at = cursor->buffer->events + cursor->used;
-	memset(at + total - 8, 0, 8);
-	memcpy(at, event, size);
-	if (length)
+	__builtin_prefetch(at + FETCH_AHEAD_BYTES, 1); /* The reader's core had these lines last. */
+	/* The event has just been written in words, and memcpy's wider loads would wait for those.
+	 */
+	for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
+		uint64_t word;
+		memcpy(&word, (const char *)event + done, sizeof word);
+		*(volatile uint64_t *)(at + done) = word;
+	}
+	if (length) {
+		memset(at + total - 8, 0, 8);
 		memcpy(at + size, text, length);
-	((struct xt_event *)at)->size = (uint16_t)total;
+	}
+	memcpy(at + offsetof(struct xt_event, size), &(uint16_t){(uint16_t)total},
+	       sizeof event->size);
 	cursor->used += total;
 	atomic_store_explicit(&cursor->buffer->used, (uint32_t)cursor->used, memory_order_release);
 }
 
 void xt_probe_put(const struct xt_event *event, size_t size, const char *text)
 {
-	struct writer *writer = &this_thread;
-	__asm__("" : "+r"(writer)); /* Else each use looks the thread's storage up anew. */
+	struct writer *writer = xt_own(&this_thread);
 	if (!writer->session && !(writer->session = xt_session()))
 		return;
 	struct xt_shared *shared = writer->session->shared;
@@ -139,7 +147,7 @@ void xt_probe_put(const struct xt_event *event, size_t size, const char *text)
 uint64_t xt_probe_new_key(void)
 {
 	static _Atomic uint64_t unused = KEYS_AT_ONCE;
-	uint64_t *next = &this_thread.next_key;
+	uint64_t *next = xt_own(&this_thread.next_key);
 	if (*next % KEYS_AT_ONCE == 0)
 		*next = atomic_fetch_add(&unused, KEYS_AT_ONCE);
 	return (*next)++;

@@ -17,6 +17,13 @@ static inline bool xt_probe_on(void)
 	return __builtin_expect(atomic_load_explicit(readers, memory_order_relaxed) != 0, 0);
 }
 
+/* For the address of a thread's own variable, which each use would otherwise look up anew. */
+static inline void *xt_own(void *variable)
+{
+	__asm__("" : "+r"(variable));
+	return variable;
+}
+
 /* Whether a reader may ever come. If not, a probe should not even hook in. */
 bool xt_probe_wanted(void);
 /* Changes whenever there is a reader that has not seen what was sent before. Never 0. */

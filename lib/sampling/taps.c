@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "monitor/proc.h"
 #include "sampling/running.h"
 #include "symbols/unwind.h"
 
@@ -129,7 +130,7 @@ static int tap_process(struct xt_taps *taps, const struct plan *plan,
 		       struct xt_perf_session *session, pid_t pid)
 {
 	int result = ESRCH;
-	g_autoptr(GArray) tids = xt_process_threads(pid);
+	g_autoptr(GArray) tids = xt_proc_list("/proc/%d/task", pid);
 	for (guint at = 0; at < tids->len && (result == 0 || result == ESRCH); at++) {
 		int cause = tap_all_kinds(taps, plan, session, g_array_index(tids, pid_t, at));
 		result = cause == ESRCH ? result : cause; /* A thread may end meanwhile. */
@@ -166,8 +167,10 @@ static bool tap_target(struct xt_taps *taps, const struct plan *plan,
 		       struct xt_perf_session *session, pid_t pid, struct xt_error *err)
 {
 	int cause = tap_all_kinds(taps, plan, session, EVERY_PROCESS);
-	g_autoptr(GArray) family = xt_process_family(pid);
+	g_autoptr(GArray) family = xt_proc_family(pid, &(size_t){0});
 	for (guint at = 0; at < family->len && !cause; at++) {
+		if (at > 0 && g_array_index(family, pid_t, at) == getpid())
+			continue;
 		cause = tap_process(taps, plan, session, g_array_index(family, pid_t, at));
 		if (at > 0 && (cause == ESRCH || cause == EACCES)) {
 			taps->refused_children += cause == EACCES;
@@ -177,7 +180,7 @@ static bool tap_target(struct xt_taps *taps, const struct plan *plan,
 	if (cause)
 		return refuse_target(plan, pid, cause, err);
 	/* Only now, so that no mapping falls between this look and the kernel's reports. */
-	g_autoptr(GArray) known = plan->all_cpus ? xt_all_processes() : g_array_ref(family);
+	g_autoptr(GArray) known = plan->all_cpus ? xt_proc_list("/proc") : g_array_ref(family);
 	for (guint at = 0; at < known->len; at++)
 		xt_describe_process(session, g_array_index(known, pid_t, at));
 	return true;

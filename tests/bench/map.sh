@@ -24,12 +24,11 @@ against_duckdb() {
 		duckdb "$name.$$.duckdb" "create table tasks as from '$name.csv'"
 		mv "$name.$$.duckdb" "$name.duckdb"
 	fi
-	measure "DuckDB, $name" "duckdb -readonly -list -noheader $name.duckdb -f '$BENCH/map.sql'"
-	local peer_cpu=$cpu expected
-	peer_wall=$wall expected=$(<"$answer")
-	measure "xtop map, $name" "xtop map --json $name.xpti"
-	agree 'the figures' "$(figures)" "$expected"
-	target "share of DuckDB's CPU time" "$cpu / $peer_cpu" '2 / 3'
+	versus "DuckDB, $name" "duckdb -readonly -list -noheader $name.duckdb -f '$BENCH/map.sql'" \
+		"xtop map, $name" "xtop map --json $name.xpti"
+	agree 'the figures' "$(figures)" "$(<"$peer_answer")"
+	target "share of DuckDB's CPU time" "$cpu_ratio" '1 / 2'
+	target "share of DuckDB's wall time" "$wall_ratio" '1 / 2'
 	target 'peak MB' "$peak" 128
 }
 
@@ -54,13 +53,11 @@ crowded() {
 }
 
 against_duckdb "tasks-$tasks" gen-tasks "$tasks" 1
-target "share of DuckDB's wall time" "$wall / $peer_wall" '2 / 3'
 against_duckdb "reversed-$tasks" reordered tac
 against_duckdb "shuffled-$tasks" reordered shuf --random-source "tasks-$tasks.csv"
 against_duckdb "crowded-$tasks" crowded
 
-made tasks-1000.csv gen-tasks 1000 1
-[[ -e tasks-1000.xpti ]] || xtop import -q tasks-1000.csv -o tasks-1000.xpti
+tasks_file 1000
 RUNS=10 measure 'xtop map, 1,000 tasks' 'xtop map tasks-1000.xpti'
 target 'seconds' "$wall" 0.03
 finish

@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
-# kernels against DuckDB; steps and gaps against map; memory with a million distinct names.
+# steps and gaps against map; memory with a million distinct names.
 # shellcheck source=tests/bench/common.bash
 source "${BASH_SOURCE[0]%/*}/common.bash"
 
 megabytes=${XTOP_BENCH_MEGABYTES:-500}
 trace=trace-$megabytes.json
-need_duckdb
 made "$trace" gen-trace "$megabytes"
 
 # within_memory ARGUMENT...: measures xtop with them.
@@ -13,13 +12,6 @@ within_memory() {
 	measure "xtop $*" "xtop $*"
 	target 'peak MB' "$peak" 128
 }
-
-measure "DuckDB, totals by kernel, $trace" "TRACE=$trace duckdb -csv -noheader -f '$BENCH/json.sql'"
-peer_cpu=$cpu
-rows=$(awk -F, '{ print $(NF - 1), $NF }' "$answer" | sort | cksum)
-within_memory kernels --json "$trace"
-agree 'counts and totals' "$(jq -r '.[] | "\(.count) \(.total_ns)"' "$answer" | sort | cksum)" "$rows"
-target "share of DuckDB's CPU time" "$cpu / $peer_cpu" '1 / 5'
 
 measure "xtop map $trace" "xtop map --json $trace"
 map_cpu=$cpu idle=$(jq '[.breakdown[].idle_ns] | add' "$answer")

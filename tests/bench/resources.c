@@ -9,16 +9,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Spill files are the open ones that have no name. */
+/* Spill files are open, and have lost their name of xtop-XXXXXX. */
 static int64_t spilled_by(int pid)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/fd", pid);
 	g_autoptr(GDir) descriptors = g_dir_open(path, 0, NULL);
 	int64_t bytes = 0;
 	for (const char *name; descriptors && (name = g_dir_read_name(descriptors));) {
-		g_autofree char *link = g_build_filename(path, name, NULL);
+		g_autofree char *link = g_build_filename(path, name, NULL),
+				*target = g_file_read_link(link, NULL);
 		struct stat file;
-		if (stat(link, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink == 0)
+		if (target && g_pattern_match_simple("*/xtop-* (deleted)", target) &&
+		    stat(link, &file) == 0)
 			bytes += file.st_size;
 	}
 	return bytes;

@@ -27,13 +27,11 @@ if [[ ! -e stacks.data ]]; then
 	mv stacks.part stacks.data
 fi
 
-measure 'perf report --stdio' 'perf report -i stacks.data --stdio 2>/dev/null'
-perf_cpu=$cpu
-measure 'hotspot-perfparser' "$perfparser --input stacks.data --output /dev/null 2>/dev/null"
-hotspot_cpu=$cpu
-measure 'xtop stacks --top-down' 'xtop stacks --top-down stacks.data 2>/dev/null'
-target "CPU against perf report's" "$cpu / $perf_cpu" 0.1
-target "CPU against hotspot-perfparser's" "$cpu / $hotspot_cpu" 0.5
+ours=('xtop stacks --top-down' 'xtop stacks --top-down stacks.data 2>/dev/null')
+versus 'perf report --stdio' 'perf report -i stacks.data --stdio 2>/dev/null' "${ours[@]}"
+target "CPU against perf report's" "$cpu_ratio" 0.1
+versus 'hotspot-perfparser' "$perfparser --input stacks.data --output /dev/null 2>/dev/null" "${ours[@]}"
+target "CPU against hotspot-perfparser's" "$cpu_ratio" 0.5
 target 'peak MB' "$peak" 200
 
 # perf counts an inlined function's samples for the function that holds it. Code without a symbol

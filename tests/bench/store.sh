@@ -8,10 +8,9 @@ made "tasks-$count.csv" gen-tasks "$count" 1
 xtop-read "tasks-$count.csv" >store.xts
 trap 'rm -f store.xts store.xpti store.db' EXIT
 
-measure "sqlite3 .import, $count tasks" "rm -f store.db; sqlite3 store.db '.import --csv tasks-$count.csv tasks'"
-peer_cpu=$cpu
-measure 'xtop import, from a stream' 'xtop import store.xts -o store.xpti'
-target "CPU, over sqlite3's" "$cpu / $peer_cpu" 1/4
+versus "sqlite3 .import, $count tasks" "rm -f store.db; sqlite3 store.db '.import --csv tasks-$count.csv tasks'" \
+	'xtop import, from a stream' 'xtop import store.xts -o store.xpti'
+target "CPU, over sqlite3's" "$cpu_ratio" 1/4
 target 'peak MB' "$peak" 128
 totals='SELECT count(*), sum(terminate_ns - launch_ns), sum(length(kernel)) FROM tasks'
 agree 'the stored tasks' "$(sqlite3 store.xpti "$totals")" "$(sqlite3 store.db "$totals")"

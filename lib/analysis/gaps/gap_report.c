@@ -118,12 +118,20 @@ void xt_gap_charge(struct xt_gap_report *report, struct xt_open_gap *open, struc
 	open->latest = blame;
 }
 
+/* Of equal parts, the first by name: the order in which they come depends on the memory. */
+static bool outweighs(struct xt_gap_report *report, struct xt_gap_part part, struct verdict verdict)
+{
+	if (part.length != verdict.length)
+		return part.length > verdict.length;
+	return xt_value_compare(part.culprit, xt_label_text(report->names, verdict.culprit)) < 0;
+}
+
 static void weigh(struct xt_gap_report *report, const struct xt_gap *gap, struct xt_gap_part part,
 		  int64_t innermost, struct verdict *verdict)
 {
 	if (report->culprits)
 		xt_culprits_add(report->culprits, gap, part);
-	else if (part.length > verdict->length)
+	else if (outweighs(report, part, *verdict))
 		*verdict = (struct verdict){
 			part.cause, part.length,
 			part.culprit.type == XT_TEXT

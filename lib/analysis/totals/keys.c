@@ -10,13 +10,10 @@ void xt_key_append(GString *key, struct xt_value value)
 {
 	if (value.type == XT_REAL && xt_value_as(value, XT_INT, NULL).type == XT_INT)
 		value = xt_value_as(value, XT_INT, NULL);
-	char head[1 + sizeof(int64_t)] = {(char)value.type};
 	int64_t number = value.type == XT_TEXT ? (int64_t)value.length : value.integer;
-	memcpy(head + 1, &number, sizeof number);
-	if (value.type == XT_NONE)
-		xt_append(key, head, 1);
-	else
-		xt_append(key, head, sizeof head);
+	g_string_append_c(key, (char)value.type);
+	if (value.type != XT_NONE)
+		xt_append(key, &number, sizeof number);
 	if (value.type == XT_TEXT)
 		xt_append(key, value.text, value.length);
 }

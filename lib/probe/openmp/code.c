@@ -26,7 +26,7 @@ static _Thread_local struct memory {
 
 static struct memory *fresh_memory(void)
 {
-	struct memory *memory = &this_thread;
+	struct memory *memory = xt_own(&this_thread);
 	uint64_t epoch = xt_probe_epoch();
 	if (memory->epoch != epoch)
 		*memory = (struct memory){epoch, gettid(), {0}};

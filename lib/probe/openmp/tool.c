@@ -76,7 +76,7 @@ static inline void turn_to(ompt_data_t *next, bool current_is_over)
 {
 	if (!xt_probe_on())
 		return;
-	struct thread *thread = &this_thread;
+	struct thread *thread = xt_own(&this_thread);
 	if (!thread->running && !(next && next->value))
 		return;
 	int64_t now = xt_now();
@@ -93,9 +93,10 @@ static void on_parallel_begin(ompt_data_t *parent, const ompt_frame_t *frame, om
 	struct region *region = parallel->ptr = malloc(sizeof *region);
 	if (!region)
 		return;
-	*region = (struct region){xt_probe_new_key(),
-				  xt_omp_own_code(code, innermost_share(&this_thread)->region.code),
-				  XT_NULL, 0};
+	*region = (struct region){
+		xt_probe_new_key(),
+		xt_omp_own_code(code, innermost_share(xt_own(&this_thread))->region.code), XT_NULL,
+		0};
 	if (xt_probe_on()) {
 		region->fork_tid = xt_omp_thread_id();
 		region->fork_ns = xt_now();
@@ -120,7 +121,7 @@ static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *parent, int flag
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
 			     ompt_data_t *task, unsigned team_size, unsigned team_thread, int flags)
 {
-	struct thread *thread = &this_thread;
+	struct thread *thread = xt_own(&this_thread);
 	if (flags & ompt_task_initial)
 		return;
 	if (endpoint == ompt_scope_end) {
@@ -161,7 +162,8 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 	(void)parent, (void)frame, (void)has_dependences;
 	if (!xt_probe_on() || !(flags & ompt_task_explicit))
 		return;
-	uint64_t address = xt_omp_own_code(code, innermost_share(&this_thread)->region.code);
+	uint64_t address =
+		xt_omp_own_code(code, innermost_share(xt_own(&this_thread))->region.code);
 	struct xt_number_event event = {
 		{XT_EVENT_OMP_CREATE, .ns = xt_now(), .key = xt_probe_new_key()}, (int64_t)address};
 	xt_omp_describe_code(address, event.head.ns);
