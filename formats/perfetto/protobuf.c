@@ -1,5 +1,5 @@
 /* A timeline as a Perfetto trace. Tracks and names are few, and go through protobuf-c. Events
- * come by the million, and are encoded here, into the same bytes, ten times as fast. */
+ * come by the million, and are encoded here, into the same bytes, several times as fast. */
 #include "base/null.h"
 #include "perfetto/buffer.h"
 #include "perfetto/perfetto.h"

@@ -7,8 +7,7 @@
 
 enum xt_track_form {
 	XT_TRACK_GROUP,
-	XT_TRACK_LANE, /* Siblings with one name are the lanes of what the user sees as one track.
-			*/
+	XT_TRACK_LANE, /* The user sees siblings with one name as one track. */
 	XT_TRACK_COUNTER,
 };
 

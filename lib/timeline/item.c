@@ -7,8 +7,8 @@ enum { MOST_NUMBER_BYTES = (XT_FACT_COUNT + 10) * XT_VARINT_BYTES, SPELLED = XT_
 /* An arrow's number is seldom far from its task's id, so the distance takes fewer bytes. */
 static int64_t arrow_base(const struct xt_item *item)
 {
-	return item->has_facts >> XT_FACT_TASK_ID & 1 ? item->facts[XT_FACT_TASK_ID] & UINT32_MAX
-						      : 0;
+	return xt_item_has_fact(item, XT_FACT_TASK_ID) ? item->facts[XT_FACT_TASK_ID] & UINT32_MAX
+						       : 0;
 }
 
 /* Text is its number, 0 for none, or SPELLED and then its bytes. */

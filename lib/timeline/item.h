@@ -46,6 +46,11 @@ struct xt_item {
 	int64_t facts[XT_FACT_COUNT];
 };
 
+static inline bool xt_item_has_fact(const struct xt_item *item, enum xt_fact fact)
+{
+	return item->has_facts >> fact & 1;
+}
+
 /* Ignores null. */
 static inline void xt_item_set_fact(struct xt_item *item, enum xt_fact fact, int64_t value)
 {

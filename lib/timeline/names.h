@@ -13,7 +13,7 @@ struct xt_name {
 
 struct xt_names {
 	GHashTable *ids;
-	struct xt_name numbered[XT_MOST_NAMES];
+	struct xt_name numbered[XT_MOST_NAMES]; /* by id; the first has no text */
 	uint32_t count;
 	size_t bytes;
 };

@@ -48,6 +48,16 @@ static uint32_t declare(struct painter *painter, const struct xt_track *track)
 	return declared.id;
 }
 
+static struct brush brush_for(const struct painter *painter, const struct xt_track *track)
+{
+	const struct xt_clock *clock = painter->timeline->clocks->pdata[track->key.profile];
+	return (struct brush){.shift_ns = clock->shift_ns,
+			      .free_at = nests(track->key.kind) ? XT_NEVER : 0,
+			      .lane = track->drawn.id,
+			      .group = track->drawn.parent,
+			      .kind = track->key.kind};
+}
+
 static void declare_tracks(struct painter *painter)
 {
 	struct xt_tracks *tracks = &painter->timeline->tracks;
@@ -71,10 +81,7 @@ static void declare_tracks(struct painter *painter)
 			track->drawn.name = xt_track_label(tracks, track);
 		track->drawn.id = declare(painter, track);
 		painter->totals->tracks += track->drawn.form != XT_TRACK_GROUP;
-		const struct xt_clock *clock = painter->timeline->clocks->pdata[track->key.profile];
-		painter->brushes[track->index] =
-			(struct brush){clock->shift_ns, nests(track->key.kind) ? XT_NEVER : 0,
-				       track->drawn.id, track->drawn.parent, track->key.kind};
+		painter->brushes[track->index] = brush_for(painter, track);
 	}
 }
 
@@ -132,7 +139,7 @@ static void mark_dispatch(struct painter *painter, struct xt_slice *slice,
 	slice->name = slice->category = painter->timeline->dispatch_name;
 	slice->length_ns = 0;
 	slice->arrow_out = task->arrow;
-	slice->argument_count = task->has_facts >> XT_FACT_TASK_ID & 1; /* That is the first. */
+	slice->argument_count = xt_item_has_fact(task, XT_FACT_TASK_ID); /* That is the first. */
 	painter->canvas->begin(painter->canvas, slice);
 	painter->totals->slices++;
 }
@@ -194,7 +201,7 @@ static void paint_items(struct painter *painter, struct xt_sorter *items)
 void xt_timeline_paint(struct xt_timeline *timeline, struct xt_canvas *canvas)
 {
 	guint tracks = timeline->tracks.list->len;
-	g_autofree struct brush *brushes = g_new(struct brush, tracks);
+	g_autofree struct brush *brushes = g_new0(struct brush, tracks);
 	struct painter painter = {timeline, canvas, &timeline->totals, brushes,
 				  .lanes_left = MOST_LANES};
 	declare_tracks(&painter);

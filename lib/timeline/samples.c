@@ -53,11 +53,11 @@ static void add_sample(struct xt_timeline *timeline, const struct xt_batch *samp
 
 void xt_timeline_add_samples(struct xt_timeline *timeline, const struct xt_batch *samples)
 {
-	g_autofree struct xt_name *events =
-		xt_timeline_names(timeline, samples, XT_SAMPLE_EVENT, "sample");
+	g_autofree struct xt_column_names *events =
+		xt_column_names(timeline->names, samples, XT_SAMPLE_EVENT, "sample");
 	g_autoptr(GString) args = g_string_new(NULL);
 	for (size_t row = 0; row < samples->rows; row++) {
-		struct xt_name event = events[xt_name_place(samples, XT_SAMPLE_EVENT, row)];
+		struct xt_name event = xt_row_name(events, row);
 		struct xt_item item = {XT_ITEM_SLICE,
 				       .begin = xt_int(samples, XT_SAMPLE_TS_NS, row),
 				       .name = event, .category = event};

@@ -16,20 +16,19 @@ static struct xt_track_key key_of(uint32_t profile, const struct xt_batch *spans
 
 void xt_timeline_add_spans(struct xt_timeline *timeline, const struct xt_batch *spans)
 {
-	g_autofree struct xt_name *names =
-		xt_timeline_names(timeline, spans, XT_SPAN_NAME, "(unnamed)");
-	g_autofree struct xt_name *categories =
-		xt_timeline_names(timeline, spans, XT_SPAN_CATEGORY, "span");
+	g_autofree struct xt_column_names *names =
+		xt_column_names(timeline->names, spans, XT_SPAN_NAME, "(unnamed)");
+	g_autofree struct xt_column_names *categories =
+		xt_column_names(timeline->names, spans, XT_SPAN_CATEGORY, "span");
 	for (size_t row = 0; row < spans->rows; row++) {
 		int64_t begin = xt_int(spans, XT_SPAN_BEGIN_NS, row),
 			end = xt_int(spans, XT_SPAN_END_NS, row);
-		struct xt_item item = {
-			.kind = XT_ITEM_NESTED,
-			.begin = begin,
-			.length = xt_length(begin, end),
-			.name = names[xt_name_place(spans, XT_SPAN_NAME, row)],
-			.category = categories[xt_name_place(spans, XT_SPAN_CATEGORY, row)],
-			.args = xt_text(spans, XT_SPAN_ARGS, row)};
+		struct xt_item item = {.kind = XT_ITEM_NESTED,
+				       .begin = begin,
+				       .length = xt_length(begin, end),
+				       .name = xt_row_name(names, row),
+				       .category = xt_row_name(categories, row),
+				       .args = xt_text(spans, XT_SPAN_ARGS, row)};
 		if (!xt_known(begin) || (xt_known(end) && !xt_known(item.length))) {
 			timeline->losses[XT_LOSS_SPAN]++;
 			continue;

@@ -3,6 +3,7 @@
 #include "stacks/stacks.h"
 #include "timeline/arguments.h"
 #include "timeline/clocks.h"
+#include "timeline/column_names.h"
 #include "timeline/flights.h"
 #include "timeline/timeline.h"
 #include "timeline/track_cache.h"
@@ -53,22 +54,6 @@ void xt_timeline_put(struct xt_timeline *timeline, const struct xt_track_key *ke
 /* The same for a slice whose track was found earlier, and is of this kind. */
 void xt_timeline_put_found(struct xt_timeline *timeline, uint32_t track, enum xt_track_kind kind,
 			   struct xt_item *item);
-
-/* The names in a text column, each looked up once a batch. Free with g_free. */
-struct xt_name *xt_timeline_names(struct xt_timeline *timeline, const struct xt_batch *batch,
-				  size_t column, const char *unknown);
-
-static inline size_t xt_name_count(const struct xt_batch *batch, size_t column)
-{
-	return batch->columns[column].codes ? batch->columns[column].dict_size + 1 : 1;
-}
-
-/* Where a row's name is among them. The first is for the unknown. */
-static inline size_t xt_name_place(const struct xt_batch *batch, size_t column, size_t row)
-{
-	int32_t code = xt_code(batch, column, row);
-	return code < 0 ? 0 : (size_t)code + 1;
-}
 
 void xt_timeline_add_tasks(struct xt_timeline *timeline, const struct xt_batch *tasks);
 void xt_timeline_add_spans(struct xt_timeline *timeline, const struct xt_batch *spans);

@@ -15,8 +15,9 @@ struct task {
 	bool on_host, on_device;
 
 	/* Shared by the tasks of a batch. */
+	const struct xt_column_names *kernels;
 	struct xt_name host_category;
-	struct xt_name *stage_names; /* by kernel code and stage, each made when first needed */
+	struct xt_name *stage_names;	   /* by kernel and stage, each made when first needed */
 	uint32_t host_track, flight_track; /* XT_NO_TRACK until they are needed */
 	int64_t flight_device;
 };
@@ -78,8 +79,7 @@ static struct xt_name stage_name(const struct task *task, enum xt_track_kind sta
 {
 	static const char *const words[STAGES] = {"Queued", "Submitted", "Execution"};
 	struct xt_timeline *timeline = task->timeline;
-	size_t kernel = xt_name_place(task->batch, XT_TASK_KERNEL, task->row),
-	       step = stage - XT_QUEUED;
+	size_t kernel = xt_row_place(task->kernels, task->row), step = stage - XT_QUEUED;
 	struct xt_name *name = &task->stage_names[kernel * STAGES + step];
 	if (!name->id) {
 		g_string_printf(timeline->text, "%s (%s)", task->kernel.text, words[step]);
@@ -115,11 +115,11 @@ static void put_with_kernel(const struct task *task, enum xt_track_kind kind, st
 /* A device may have thousands of threads, whose tracks do not stay in the processor's cache. */
 static void put_with_thread(const struct task *task, enum xt_track_kind kind, struct xt_item *item)
 {
-	struct xt_track_key key = thread_key(task, task->row, kind),
-			    later = thread_key(task,
-					       MIN(task->row + FETCH_AHEAD, task->batch->rows - 1),
-					       kind);
-	xt_track_cache_expect(task->timeline->track_cache, &later);
+	if (task->row + FETCH_AHEAD < task->batch->rows) {
+		struct xt_track_key later = thread_key(task, task->row + FETCH_AHEAD, kind);
+		xt_track_cache_expect(task->timeline->track_cache, &later);
+	}
+	struct xt_track_key key = thread_key(task, task->row, kind);
 	xt_timeline_put(task->timeline, &key, item);
 }
 
@@ -215,21 +215,22 @@ static void add_task(struct task *task)
 
 void xt_timeline_add_tasks(struct xt_timeline *timeline, const struct xt_batch *tasks)
 {
-	g_autofree struct xt_name *kernels =
-		xt_timeline_names(timeline, tasks, XT_TASK_KERNEL, "(unnamed)");
-	g_autofree struct xt_name *kinds = xt_timeline_names(timeline, tasks, XT_TASK_KIND, "task");
-	g_autofree struct xt_name *stage_names =
-		g_new0(struct xt_name, STAGES * xt_name_count(tasks, XT_TASK_KERNEL));
+	g_autofree struct xt_column_names *kernels =
+		xt_column_names(timeline->names, tasks, XT_TASK_KERNEL, "(unnamed)");
+	g_autofree struct xt_column_names *kinds =
+		xt_column_names(timeline->names, tasks, XT_TASK_KIND, "task");
+	g_autofree struct xt_name *stage_names = g_new0(struct xt_name, STAGES * kernels->count);
 	struct task task = {timeline,
 			    tasks,
+			    .kernels = kernels,
 			    .host_category = xt_name_of(timeline->names, "host"),
 			    .stage_names = stage_names,
 			    .host_track = XT_NO_TRACK,
 			    .flight_track = XT_NO_TRACK};
 	for (; task.row < tasks->rows; task.row++) {
 		task.times = xt_task_times(tasks, task.row);
-		task.kernel = kernels[xt_name_place(tasks, XT_TASK_KERNEL, task.row)];
-		task.kind = kinds[xt_name_place(tasks, XT_TASK_KIND, task.row)];
+		task.kernel = xt_row_name(kernels, task.row);
+		task.kind = xt_row_name(kinds, task.row);
 		add_task(&task);
 	}
 }

@@ -132,17 +132,6 @@ void xt_timeline_put(struct xt_timeline *timeline, const struct xt_track_key *ke
 		xt_timeline_put_found(timeline, track, key->kind, item);
 }
 
-struct xt_name *xt_timeline_names(struct xt_timeline *timeline, const struct xt_batch *batch,
-				  size_t column, const char *unknown)
-{
-	size_t count = xt_name_count(batch, column);
-	struct xt_name *names = g_new(struct xt_name, count);
-	names[0] = xt_name_of(timeline->names, unknown);
-	for (size_t at = 1; at < count; at++)
-		names[at] = xt_name_of(timeline->names, batch->columns[column].dict[at - 1]);
-	return names;
-}
-
 static void add_meta(struct xt_timeline *timeline, const struct xt_batch *meta, size_t row)
 {
 	const char *key = xt_text(meta, XT_META_KEY, row),

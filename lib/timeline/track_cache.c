@@ -29,7 +29,11 @@ void xt_track_cache_free(struct xt_track_cache *cache)
 
 static inline struct entry *entry_for(struct xt_track_cache *cache, const struct xt_track_key *key)
 {
-	uint64_t slot = xt_hash_place(key) >> (64 - SLOT_BITS) ^ key->name.id;
+	uint64_t hash = key->profile << 8 | key->kind;
+#pragma GCC unroll 5
+	for (size_t level = 0; level < XT_PLACES; level++)
+		hash = (hash + (uint64_t)key->place[level]) * 0x9e3779b97f4a7c15;
+	uint64_t slot = hash >> (64 - SLOT_BITS) ^ key->name.id;
 	return &cache->entries[slot % G_N_ELEMENTS(cache->entries)];
 }
 

@@ -8,8 +8,10 @@ enum { MOST_BYTES = 30 << 20, LONGEST_GIVEN_NAME = 120 };
 static guint hash_key(const void *item)
 {
 	const struct xt_track_key *key = item;
-	return (guint)(xt_hash_place(key) >> 32) ^
-	       (key->name.text ? g_str_hash(key->name.text) : 0);
+	uint64_t hash = key->profile << 8 | key->kind;
+	for (size_t level = 0; level < XT_PLACES; level++)
+		hash = (hash ^ hash >> 32 ^ (uint64_t)key->place[level]) * 0x9e3779b97f4a7c15;
+	return (guint)(hash >> 32) ^ (key->name.text ? g_str_hash(key->name.text) : 0);
 }
 
 static gboolean same_key(const void *first, const void *second)

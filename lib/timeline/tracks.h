@@ -79,16 +79,6 @@ static inline struct xt_track_key xt_track_key(uint32_t profile, enum xt_track_k
 	return (struct xt_track_key){{first, second, XT_NULL, XT_NULL, XT_NULL}, profile, kind};
 }
 
-/* Of all but the name. Use the high bits. */
-static inline uint64_t xt_hash_place(const struct xt_track_key *key)
-{
-	uint64_t hash = key->profile << 8 | key->kind;
-#pragma GCC unroll 5
-	for (size_t level = 0; level < XT_PLACES; level++)
-		hash = (hash + (uint64_t)key->place[level]) * 0x9e3779b97f4a7c15;
-	return hash;
-}
-
 void xt_tracks_init(struct xt_tracks *tracks);
 void xt_tracks_clear(struct xt_tracks *tracks);
 
