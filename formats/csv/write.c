@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "csv/cell.h"
@@ -31,8 +32,6 @@ static void append_text(GString *line, const char *text, bool untyped)
 /* Spelled once for each entry of the dict, and not for each row. */
 static GPtrArray *spell_dict(const struct xt_batch *batch, int index)
 {
-	if (index < 0 || batch->columns[index].type != XT_TEXT)
-		return NULL;
 	const struct xt_column *column = &batch->columns[index];
 	const struct xt_table *table = xt_table_named(batch->type);
 	bool untyped = table && (size_t)index >= table->column_count && !column->derived;
@@ -43,6 +42,35 @@ static GPtrArray *spell_dict(const struct xt_batch *batch, int index)
 		g_ptr_array_add(spellings, g_string_free(cell, FALSE));
 	}
 	return spellings;
+}
+
+/* One column of the output. All but the rare types are read straight from their cells. */
+struct field {
+	int column; /* -1 if every row is unknown */
+	const int64_t *ints;
+	const int32_t *codes;
+	GPtrArray *spellings;
+};
+
+static struct field open_field(const struct xt_batch *batch, int index)
+{
+	const struct xt_column *column = index < 0 ? NULL : &batch->columns[index];
+	if (!column || !column->cells)
+		return (struct field){-1};
+	if (column->type == XT_TEXT)
+		return (struct field){index, .codes = column->codes, spell_dict(batch, index)};
+	return (struct field){index, column->type == XT_INT ? column->ints : NULL};
+}
+
+static void append_field(GString *line, const struct field *field, const struct xt_batch *batch,
+			 size_t row)
+{
+	if (field->ints && xt_known(field->ints[row]))
+		xt_append_int(line, field->ints[row]);
+	else if (field->codes && field->codes[row] >= 0)
+		g_string_append(line, field->spellings->pdata[field->codes[row]]);
+	else if (field->column >= 0)
+		append_number(line, xt_cell(batch, field->column, row));
 }
 
 static void write_line(FILE *out, GString *line, bool to_terminal)
@@ -66,23 +94,17 @@ void xt_csv_write(FILE *out, const struct xt_layout *layout, const struct xt_bat
 	if (with_heading)
 		write_line(out, line, to_terminal);
 
-	g_autofree GPtrArray **spellings = g_new(GPtrArray *, count);
+	g_autofree struct field *fields = g_new(struct field, count);
 	for (guint at = 0; at < count; at++)
-		spellings[at] = spell_dict(batch, layout->columns[at]);
+		fields[at] = open_field(batch, layout->columns[at]);
 	for (size_t row = 0; row < batch->rows; row++) {
 		for (guint at = 0; at < count; at++) {
-			int column = layout->columns[at];
 			if (at)
-				g_string_append_c(line, ',');
-			if (!spellings[at])
-				append_number(line, xt_cell(batch, column, row));
-			else if (xt_code(batch, (size_t)column, row) >= 0)
-				g_string_append(
-					line,
-					spellings[at]->pdata[xt_code(batch, (size_t)column, row)]);
+				xt_append(line, ",", 1);
+			append_field(line, &fields[at], batch, row);
 		}
 		write_line(out, line, to_terminal);
 	}
 	for (guint at = 0; at < count; at++)
-		g_clear_pointer(&spellings[at], g_ptr_array_unref);
+		g_clear_pointer(&fields[at].spellings, g_ptr_array_unref);
 }

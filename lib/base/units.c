@@ -192,14 +192,21 @@ struct xt_shown xt_show_bytes(double bytes)
 /* printf would be most of the cost of an export. */
 void xt_append_int(GString *out, int64_t value)
 {
-	char digits[20], *at = digits + sizeof digits;
+	enum { MOST = 20 };
+	char digits[2 * MOST], *at = digits + MOST;
 	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-	do
-		*--at = (char)('0' + rest % 10);
-	while (rest /= 10);
+	for (; rest >= 100; rest /= 100) { /* Each division waits for the one before. */
+		unsigned pair = (unsigned)(rest % 100);
+		*--at = (char)('0' + pair % 10);
+		*--at = (char)('0' + pair / 10);
+	}
+	*--at = (char)('0' + rest % 10);
+	if (rest >= 10)
+		*--at = (char)('0' + rest / 10);
 	if (value < 0)
 		*--at = '-';
-	xt_append(out, at, (size_t)(digits + sizeof digits - at));
+	char *room = memcpy(xt_room(out, MOST), at, MOST); /* A fixed size needs no call. */
+	xt_filled_to(out, room + (digits + MOST - at));
 }
 
 void xt_append_real(GString *out, double value)

@@ -78,6 +78,8 @@ static long double number_of(struct xt_value value)
 
 int xt_value_compare(struct xt_value a, struct xt_value b)
 {
+	if (a.type == XT_INT && b.type == XT_INT)
+		return ORDER(a.integer, b.integer);
 	if (a.type == XT_TEXT && b.type == XT_TEXT) {
 		int order = memcmp(a.text, b.text, MIN(a.length, b.length));
 		return order ? order : ORDER(a.length, b.length);

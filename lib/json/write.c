@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/append.h"
 #include "base/units.h"
 
 /* DEL and the C1 controls are legal in JSON, but a terminal obeys them. */
@@ -16,7 +17,7 @@ void xt_json_append_text(GString *out, const char *utf8)
 {
 	static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
 	if (!utf8) {
-		g_string_append(out, "null");
+		xt_append(out, "null", strlen("null"));
 		return;
 	}
 	g_string_append_c(out, '"');
@@ -25,7 +26,7 @@ void xt_json_append_text(GString *out, const char *utf8)
 		size_t length;
 		while (!(length = escape_length((const unsigned char *)at)))
 			at++;
-		g_string_append_len(out, plain, at - plain);
+		xt_append(out, plain, (size_t)(at - plain));
 		if (!*at)
 			break;
 		const char *named = strchr(special, *at);
@@ -45,7 +46,7 @@ void xt_json_append_int(GString *out, int64_t value)
 	if (xt_known(value))
 		xt_append_int(out, value);
 	else
-		g_string_append(out, "null");
+		xt_append(out, "null", strlen("null"));
 }
 
 void xt_json_append_real(GString *out, double value)
@@ -53,7 +54,7 @@ void xt_json_append_real(GString *out, double value)
 	if (isfinite(value))
 		xt_append_real(out, value);
 	else
-		g_string_append(out, "null");
+		xt_append(out, "null", strlen("null"));
 }
 
 void xt_json_append_key(GString *out, const char *name)
