@@ -119,6 +119,24 @@ Device 1 | Queue 8 | b 1+1'
 	same "$(protobuf_drawing in.perfetto-trace)" "$(expected_drawing in.jsonl)"
 }
 
+@test "each device has its own count of tasks in flight, in memory or spilled" {
+	awk 'BEGIN {
+		srand(1)
+		print "device,launch_ns,terminate_ns"
+		for (id = 0; id < 6000; id++) {
+			launch = int(rand() * 100)
+			print int(rand() * 3) "," launch "," (id % 50 ? launch + int(rand() * 30) : "")
+		}
+	}' >in.csv
+	xtop convert --json in.csv -o t.json
+	xtop convert --json in.csv --memory 64K -o - | cmp - t.json
+	for device in 0 1 2; do
+		same "$(counter t.json "Device $device / Tasks in flight")" "$(awk -F , -v device="$device" '
+			$1 == device { change[$2]++; change[$3]-- }
+			END { for (ns = 0; ns < 130; ns++) if (ns in change) print ns "=" (count += change[ns]) }' in.csv | xargs)"
+	done
+}
+
 @test "the trace processor reads every slice and arrow of both forms, and has no complaint" {
 	needs_shared
 	tangle 2 >in.jsonl

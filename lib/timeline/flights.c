@@ -1,58 +1,96 @@
+/* Tracks are counted one at a time, so that what is sorted is bare times. The first track starts
+ * at once, since it is often the only one; the flights of the others wait their turn. */
 #include "timeline/flights.h"
 
 #include <glib.h>
 
 #include "base/null.h"
-#include "base/varint.h"
+#include "base/sort.h"
+#include "base/sort_keys.h"
 
-void xt_flights_init(struct xt_flights *flights, size_t budget, struct xt_error *err)
+struct flight {
+	int64_t begin, end;
+};
+
+struct xt_flights {
+	size_t share; /* of the budget, for each sorter */
+	struct xt_error *err;
+	uint32_t track;
+	struct xt_key_sorter *takeoffs, *landings; /* of that track; NULL if none is begun */
+	struct xt_sorter *waiting;		   /* of struct flight, by track */
+};
+
+struct xt_flights *xt_flights_new(size_t budget, struct xt_error *err)
 {
-	*flights = (struct xt_flights){xt_sorter_open(budget / 2, err),
-				       xt_sorter_open(budget / 2, err)};
+	struct xt_flights *flights = g_new(struct xt_flights, 1);
+	*flights = (struct xt_flights){budget / 3, err, .waiting = xt_sorter_open(budget / 3, err)};
+	return flights;
 }
 
-void xt_flights_clear(struct xt_flights *flights)
+static void end_track(struct xt_flights *flights)
 {
-	xt_sorter_close(flights->takeoffs);
-	xt_sorter_close(flights->landings);
+	g_clear_pointer(&flights->takeoffs, xt_key_sorter_close);
+	g_clear_pointer(&flights->landings, xt_key_sorter_close);
+}
+
+void xt_flights_free(struct xt_flights *flights)
+{
+	end_track(flights);
+	xt_sorter_close(flights->waiting);
+	g_free(flights);
 }
 
 void xt_flights_add(struct xt_flights *flights, uint32_t track, int64_t begin, int64_t end)
 {
-	uint8_t bytes[XT_VARINT_BYTES];
-	size_t size = (size_t)(xt_put_varint(bytes, track) - bytes);
-	xt_sorter_add(flights->takeoffs, begin, bytes, size);
-	if (xt_known(end))
-		xt_sorter_add(flights->landings, end, bytes, size);
+	if (!flights->takeoffs) {
+		flights->track = track;
+		flights->takeoffs = xt_key_sorter_open(flights->share, flights->err);
+		flights->landings = xt_key_sorter_open(flights->share, flights->err);
+	}
+	if (track == flights->track) {
+		xt_key_sorter_add(flights->takeoffs, &begin, 1);
+		xt_key_sorter_add(flights->landings, &end, xt_known(end));
+	} else {
+		struct flight flight = {begin, end};
+		xt_sorter_add(flights->waiting, track, &flight, sizeof flight);
+	}
 }
 
-struct level {
-	int64_t count, since;
-	bool begun;
-};
-
 /* A count is shown only once all the changes at its time are in, so it has no false peak. */
-void xt_flights_count(struct xt_flights *flights, size_t tracks, xt_flights_show *show,
-		      void *context)
+static void count_track(struct xt_flights *flights, xt_flights_show *show, void *context)
 {
-	g_autofree struct level *levels = g_new0(struct level, tracks);
-	const struct xt_record *takeoff = xt_sorter_next(flights->takeoffs),
-			       *landing = xt_sorter_next(flights->landings);
-	while (takeoff || landing) {
-		bool takes_off = !landing || (takeoff && takeoff->key < landing->key);
-		const struct xt_record *change = takes_off ? takeoff : landing;
-		uint64_t track;
-		xt_get_varint(change->bytes, &track);
-		struct level *level = &levels[track];
-		if (level->begun && level->since != change->key)
-			show(context, (uint32_t)track, level->since, (double)level->count);
-		*level = (struct level){level->count + (takes_off ? 1 : -1), change->key, true};
-		if (takes_off)
-			takeoff = xt_sorter_next(flights->takeoffs);
-		else
-			landing = xt_sorter_next(flights->landings);
+	struct xt_keys takeoffs = {0}, landings = {0};
+	int64_t count = 0, since = XT_NULL;
+	for (;;) {
+		bool has_takeoff = xt_has_key(&takeoffs, flights->takeoffs),
+		     has_landing = xt_has_key(&landings, flights->landings);
+		if (!has_takeoff && !has_landing)
+			break;
+		int64_t takeoff = has_takeoff ? *takeoffs.at : INT64_MAX,
+			landing = has_landing ? *landings.at : INT64_MAX,
+			now = MIN(takeoff, landing);
+		if (now != since && xt_known(since))
+			show(context, flights->track, since, (double)count);
+		bool takes_off = has_takeoff & (takeoff == now); /* a coin toss, so no branches */
+		takeoffs.at += takes_off;
+		landings.at += !takes_off;
+		count += 2 * takes_off - 1;
+		since = now;
 	}
-	for (uint32_t track = 0; track < tracks; track++)
-		if (levels[track].begun)
-			show(context, track, levels[track].since, (double)levels[track].count);
+	if (xt_known(since))
+		show(context, flights->track, since, (double)count);
+	end_track(flights);
+}
+
+void xt_flights_count(struct xt_flights *flights, xt_flights_show *show, void *context)
+{
+	for (const struct xt_record *record; (record = xt_sorter_next(flights->waiting));) {
+		struct flight flight;
+		memcpy(&flight, record->bytes, sizeof flight);
+		if (record->key != flights->track)
+			count_track(flights, show, context);
+		xt_flights_add(flights, (uint32_t)record->key, flight.begin, flight.end);
+	}
+	if (flights->takeoffs)
+		count_track(flights, show, context);
 }

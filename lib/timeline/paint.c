@@ -209,5 +209,5 @@ void xt_timeline_paint(struct xt_timeline *timeline, struct xt_canvas *canvas)
 	paint_items(&painter, timeline->device_items);
 	for (guint at = 0; at < tracks; at++)
 		unwind(&painter, track_numbered(&painter, at), XT_NEVER);
-	xt_flights_count(&timeline->flights, tracks, paint_value, &painter);
+	xt_flights_count(timeline->flights, paint_value, &painter);
 }

@@ -35,7 +35,7 @@ struct xt_timeline {
 	/* The host's items and the devices' are sorted apart: each often comes in order already,
 	 * and a run of like items is quicker to draw. */
 	struct xt_sorter *host_items, *device_items;
-	struct xt_flights flights;
+	struct xt_flights *flights;
 	GPtrArray *clocks; /* by profile */
 
 	/* The profile that is being read. */

@@ -183,11 +183,10 @@ static void add_flight(struct task *task)
 	if (track == XT_NO_TRACK)
 		timeline->losses[XT_LOSS_COUNTER]++;
 	else if (task->on_host)
-		xt_flights_add(&timeline->flights, track, task->times.dispatch,
+		xt_flights_add(timeline->flights, track, task->times.dispatch,
 			       xt_task_host_end(task->times));
 	else
-		xt_flights_add(&timeline->flights, track, task->times.launch,
-			       task->times.terminate);
+		xt_flights_add(timeline->flights, track, task->times.launch, task->times.terminate);
 }
 
 static void add_task(struct task *task)

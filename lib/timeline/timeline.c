@@ -52,7 +52,7 @@ struct xt_timeline *xt_timeline_open(struct xt_timeline_options options,
 				     .text = g_string_new(NULL)};
 	xt_sorter_break_ties(timeline->host_items, xt_item_compare, NULL);
 	xt_sorter_break_ties(timeline->device_items, xt_item_compare, NULL);
-	xt_flights_init(&timeline->flights, xt_memory_budget() / 8, err);
+	timeline->flights = xt_flights_new(xt_memory_budget() / 8, err);
 	xt_tracks_init(&timeline->tracks);
 	timeline->track_cache = xt_track_cache_new(&timeline->tracks);
 	return timeline;
@@ -67,7 +67,7 @@ void xt_timeline_close(struct xt_timeline *timeline)
 	xt_track_cache_free(timeline->track_cache);
 	xt_sorter_close(timeline->host_items);
 	xt_sorter_close(timeline->device_items);
-	xt_flights_clear(&timeline->flights);
+	xt_flights_free(timeline->flights);
 	g_ptr_array_unref(timeline->clocks);
 	xt_stacks_free(timeline->stacks);
 	g_byte_array_unref(timeline->record);
