@@ -18,6 +18,10 @@ lists_rows=
 reads_profiles=1  # A pipeline that records clears this, before parse,
 takes_command=    # and may set this, so that options end at the first operand.
 
+# What it takes to tell steps and nested host ranges, for xtop-read --only.
+# shellcheck disable=SC2034 # The pipelines read it.
+range_columns=span.name,span.role,span.category,span.duration,span.device,span.pid,span.tid,span.step,span.model
+
 misuse() {
 	printf "xtop %s: %s; see 'xtop %s --help'\n" "$command_name" "${1//[[:cntrl:]]/?}" "$command_name" >&2
 	exit 2

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "html/pages.h"
 #include "serve/survey.h"
+#include "json/write.h"
 
 enum { DEEPEST_UI_FOLDER = 8, MOST_UI_FILES = 20000 };
 
@@ -160,11 +161,8 @@ static struct xt_http_reply send_trace(struct order *order)
 
 static void add_figure(GString *json, const char *key, int64_t value)
 {
-	g_string_append_printf(json, "%c\"%s\":", json->len ? ',' : '{', key);
-	if (xt_known(value))
-		xt_append_int(json, value);
-	else
-		g_string_append(json, "null");
+	xt_json_append_key(json, key);
+	xt_json_append_int(json, value);
 }
 
 static GString *size_json(const struct order *order, const struct xt_survey *survey)
@@ -177,7 +175,7 @@ static GString *size_json(const struct order *order, const struct xt_survey *sur
 		end = xt_plus(survey->start_ns, xt_least(to, survey->length_ns));
 	}
 	bool keeps_times = survey->start_ns >= 0; /* Negative times are drawn later. */
-	GString *json = g_string_new(NULL);
+	GString *json = g_string_new("{");
 	add_figure(json, "events", survey->events);
 	add_figure(json, "most_events", order->site->most_events);
 	add_figure(json, "length_ns", survey->length_ns);

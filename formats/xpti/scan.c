@@ -36,16 +36,10 @@ struct xt_scan {
 	struct target targets[XT_XPTI_MOST_COLUMNS];
 };
 
-static struct xt_value text_value(const char *text)
-{
-	return (struct xt_value){text ? XT_TEXT : XT_NONE, .text = text,
-				 .length = text ? strlen(text) : 0};
-}
-
 static struct xt_value integer_value(struct xt_scan *scan, const struct target *target,
 				     int64_t integer)
 {
-	return target->stored->shares_text ? text_value(xt_shared_text(scan->texts, integer))
+	return target->stored->shares_text ? xt_text_value(xt_shared_text(scan->texts, integer))
 					   : (struct xt_value){XT_INT, .integer = integer};
 }
 
@@ -86,7 +80,7 @@ static struct xt_value other_value(sqlite3_value *cell, int type)
 	const char *text = (const char *)sqlite3_value_text(cell);
 	if (type == SQLITE_BLOB)
 		return (struct xt_value){XT_BOOL, .integer = g_strcmp0(text, "true") == 0};
-	return text_value(text);
+	return xt_text_value(text);
 }
 
 static void take_row(sqlite3_context *context, int count, sqlite3_value **cells)

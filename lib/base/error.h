@@ -1,11 +1,10 @@
 /* Errors are sticky. A handle borrows an xt_error when it opens; the first failure fills
  * it, later calls on the handle do no harm, and the caller looks once, at the end.
- * Code in lib and formats never prints or exits: cmd decides. */
+ * Code in lib and formats never prints or exits, unless its header says "For cmd only". */
 #pragma once
 #include <stdbool.h>
 
 #define XT_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#define XT_MUST_USE __attribute__((warn_unused_result))
 
 enum xt_status { XT_SUCCESS, XT_FAILURE, XT_MISUSE, XT_REGRESSION };
 

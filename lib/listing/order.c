@@ -233,9 +233,7 @@ static void put_row(const struct xt_order *order, const struct xt_record *record
 static void put_total(const struct xt_order *order, struct xt_sink *sink)
 {
 	struct xt_builder *row = xt_builder_open_named("limited", sink);
-	xt_set_named(
-		row, "table",
-		(struct xt_value){XT_TEXT, .text = order->table, .length = strlen(order->table)});
+	xt_set_named(row, "table", xt_text_value(order->table));
 	xt_set_named(row, "total", (struct xt_value){XT_INT, .integer = order->total});
 	xt_end_row(row);
 	xt_builder_close(row);

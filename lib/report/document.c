@@ -17,6 +17,8 @@ void xt_document_watch(struct xt_document *document, struct xt_pipe *pipe)
 
 char *xt_document_title(const struct xt_document *document, const struct xt_pipe *pipe)
 {
+	if (document->compares)
+		return g_strdup_printf("%s → %s", document->first_name, pipe->name);
 	return pipe->profiles > 1 ? g_strdup_printf("%s and %s more", document->first_name,
 						    xt_show_count(pipe->profiles - 1).text)
 				  : g_strdup(pipe->name);
@@ -26,7 +28,9 @@ static char *choose_path(const struct xt_document *document, const struct xt_pip
 			 const char *suffix)
 {
 	g_autofree char *name =
-		g_strconcat(document->first_name, pipe->profiles > 1 ? "-all" : "", suffix, NULL);
+		document->compares ? g_strconcat(pipe->name, ".diff", suffix, NULL)
+				   : g_strconcat(document->first_name,
+						 pipe->profiles > 1 ? "-all" : "", suffix, NULL);
 	if (!document->path)
 		return g_steal_pointer(&name);
 	return g_file_test(document->path, G_FILE_TEST_IS_DIR)

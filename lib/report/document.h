@@ -2,10 +2,11 @@
 #pragma once
 #include "stream/pipe.h"
 
-/* Starts as {0}, with the first two set. */
+/* Starts as {0}, with the first three set. */
 struct xt_document {
 	const char *path; /* a file, a directory or "-"; NULL for a file named after the profile */
 	bool quiet;
+	bool compares; /* two profiles: the file is NAME.diff, after the second */
 	char *first_name;
 };
 
@@ -18,7 +19,7 @@ struct xt_document {
 
 /* Call before reading. It takes the pipe's on_profile_begin. */
 void xt_document_watch(struct xt_document *document, struct xt_pipe *pipe);
-/* "NAME", or "NAME and 3 more". Free with g_free. */
+/* "NAME", "NAME and 3 more" or "BEFORE → AFTER". Free with g_free. */
 char *xt_document_title(const struct xt_document *document, const struct xt_pipe *pipe);
 /* Writes it unless the pipe has failed, and clears the document. */
 void xt_document_save(struct xt_document *document, struct xt_pipe *pipe, const char *suffix,

@@ -18,7 +18,7 @@ static void breakdown(struct xt_map_page *page, const struct xt_row *row)
 	g_autofree char *device = xt_device_label(row),
 			*heading = g_strdup_printf("[Breakdown] (%s)", device);
 	xt_map_section(page, heading);
-	xt_map_time(page, "span", row, "span_ns", XT_FIGURE_DEVICE);
+	xt_map_time(page, "span", row, "span_ns", XT_ABOUT_DEVICE);
 	part(page, "compute", row, "compute_ns");
 	part(page, "exposed_comm", row, "exposed_communication_ns");
 	part(page, "exposed_memory", row, "exposed_memory_ns");
@@ -26,7 +26,7 @@ static void breakdown(struct xt_map_page *page, const struct xt_row *row)
 	if (isnan(xt_row_real(row, "overlap_fraction")))
 		xt_map_field(page, "comm_overlap", "n/a (no communication)");
 	else
-		xt_map_percent(page, "comm_overlap", row, "overlap_fraction", XT_FIGURE_DEVICE);
+		xt_map_percent(page, "comm_overlap", row, "overlap_fraction", XT_ABOUT_DEVICE);
 }
 
 static void breakdowns(struct xt_map_page *page)
@@ -72,13 +72,13 @@ static void profile(struct xt_map_page *page)
 	}
 	contents(page, overview);
 	if (xt_known(xt_row_int(overview, "profile_ns")))
-		xt_map_time(page, "length", overview, "profile_ns", XT_FIGURE_WALL);
+		xt_map_time(page, "length", overview, "profile_ns", XT_ABOUT_WALL);
 	if (xt_row_int(overview, "tasks") > 0) {
 		xt_map_time(page, "before_dispatch", overview, "before_first_dispatch_ns",
-			    XT_FIGURE_DISPATCH);
+			    XT_ABOUT_DISPATCH);
 		return;
 	}
-	xt_map_unknown(page, "task figures", XT_FIGURE_DEVICE);
+	xt_map_unknown(page, "task figures", XT_ABOUT_DEVICE);
 	if (xt_row_int(overview, "spans") > 0)
 		xt_map_field(page, "for the spans", "xtop kernels --spans %s", page->input);
 	if (xt_row_int(overview, "cpu_samples") > 0)

@@ -54,17 +54,17 @@ static void hardware(struct xt_map_page *page)
 	if (xt_known(threads))
 		xt_map_field(page, "Total threads", "%s", xt_show_count(threads).text);
 	else
-		xt_map_unknown(page, "Total threads", XT_FIGURE_TOPOLOGY);
+		xt_map_unknown(page, "Total threads", XT_ABOUT_TOPOLOGY);
 	if (xt_known(xt_summary_total(page->summary, XT_LIST_HARDWARE, "mhz")))
 		xt_map_field(page, "MU frequency", "%s", common(devices, "mhz", " MHz").text);
 	else
-		xt_map_unknown(page, "MU frequency", XT_FIGURE_FREQUENCY);
+		xt_map_unknown(page, "MU frequency", XT_ABOUT_FREQUENCY);
 	for (size_t at = 0; at < MIN(devices.count, MOST_DEVICE_LINES); at++)
 		device_line(page, devices.at[at]);
 	xt_map_more(page, devices.seen, MOST_DEVICE_LINES);
 }
 
-static void duration(struct xt_map_page *page, const char *side, enum xt_figure figure)
+static void duration(struct xt_map_page *page, const char *side, enum xt_about figure)
 {
 	const struct xt_row *row = xt_summary_side(page->summary, XT_LIST_DURATION, side);
 	xt_map_count(page, "Task count", row, "count", figure);
@@ -80,18 +80,18 @@ static void durations(struct xt_map_page *page)
 {
 	const struct xt_row *overview = row_of(page, XT_LIST_OVERVIEW);
 	xt_map_section(page, "[Duration - Host]");
-	xt_map_time(page, "Wall time", overview, "wall_ns", XT_FIGURE_WALL);
-	duration(page, "host", XT_FIGURE_HOST);
+	xt_map_time(page, "Wall time", overview, "wall_ns", XT_ABOUT_WALL);
+	duration(page, "host", XT_ABOUT_HOST);
 	g_autofree char *tasks = xt_counted(xt_row_int(overview, "assumed_completions"), "task");
 	if (xt_row_int(overview, "assumed_completions") > 0)
 		xt_map_line(page, "  (no completion is recorded for %s: terminate stands in)",
 			    tasks);
 	xt_map_section(page, "[Duration - Device]");
-	duration(page, "device", XT_FIGURE_DEVICE);
+	duration(page, "device", XT_ABOUT_DEVICE);
 }
 
 static void parallelism(struct xt_map_page *page, const char *heading, const char *side,
-			enum xt_figure figure)
+			enum xt_about figure)
 {
 	const struct xt_row *row = xt_summary_side(page->summary, XT_LIST_PARALLELISM, side);
 	xt_map_section(page, heading);
@@ -132,7 +132,7 @@ static void skew(struct xt_map_page *page)
 		   *lane = xt_summary_lane_kind(page->summary, NULL);
 	xt_map_section(page, "[Skew] (Sub/Cluster distribution)");
 	if (!level) {
-		xt_map_unknown(page, "balance_score", XT_FIGURE_SKEW);
+		xt_map_unknown(page, "balance_score", XT_ABOUT_SKEW);
 		return;
 	}
 	struct xt_rows shares = xt_summary_shares(page->summary);
@@ -169,9 +169,9 @@ static void overhead(struct xt_map_page *page)
 {
 	const struct xt_row *row = row_of(page, XT_LIST_OVERHEAD);
 	xt_map_section(page, "[Overhead] (scheduling + communication)");
-	xt_map_time(page, "avg_overhead", row, "avg_ns", XT_FIGURE_OVERHEAD);
-	xt_map_time(page, "p95_overhead", row, "p95_ns", XT_FIGURE_OVERHEAD);
-	xt_map_time(page, "max_overhead", row, "max_ns", XT_FIGURE_OVERHEAD);
+	xt_map_time(page, "avg_overhead", row, "avg_ns", XT_ABOUT_OVERHEAD);
+	xt_map_time(page, "p95_overhead", row, "p95_ns", XT_ABOUT_OVERHEAD);
+	xt_map_time(page, "max_overhead", row, "max_ns", XT_ABOUT_OVERHEAD);
 	if (xt_row_int(row, "count") <= 0)
 		return;
 	xt_map_field(
@@ -194,7 +194,7 @@ static void cache(struct xt_map_page *page)
 		g_autofree char *label =
 			g_strdup_printf("L%.0f hit rate", xt_row_real(row, "level"));
 		if (xt_row_int(row, "level") != 1 || isnan(xt_row_real(row, "hit_rate")))
-			xt_map_percent(page, label, row, "hit_rate", XT_FIGURE_CACHE);
+			xt_map_percent(page, label, row, "hit_rate", XT_ABOUT_CACHE);
 		else
 			xt_map_field(page, label, "%s (r:%s w:%s)",
 				     xt_show_percent(xt_row_real(row, "hit_rate")).text,
@@ -210,16 +210,16 @@ static void bandwidth(struct xt_map_page *page)
 {
 	const struct xt_row *row = row_of(page, XT_LIST_BANDWIDTH);
 	xt_map_section(page, "[Memory Bandwidth] (estimated from L3)");
-	xt_map_count(page, "read commands", row, "read_commands", XT_FIGURE_COMMANDS);
-	xt_map_count(page, "write commands", row, "write_commands", XT_FIGURE_COMMANDS);
+	xt_map_count(page, "read commands", row, "read_commands", XT_ABOUT_COMMANDS);
+	xt_map_count(page, "write commands", row, "write_commands", XT_ABOUT_COMMANDS);
 	if (xt_known(xt_row_int(row, "cache_line_bytes")))
 		xt_map_field(page, "cache line size", "%" PRId64 " bytes",
 			     xt_row_int(row, "cache_line_bytes"));
 	else
-		xt_map_unknown(page, "cache line size", XT_FIGURE_LINE_SIZE);
-	xt_map_time(page, "time span", row, "wall_ns", XT_FIGURE_WALL);
+		xt_map_unknown(page, "cache line size", XT_ABOUT_LINE_SIZE);
+	xt_map_time(page, "time span", row, "wall_ns", XT_ABOUT_WALL);
 	if (isnan(xt_row_real(row, "bytes_per_s")))
-		xt_map_unknown(page, "estimated BW", XT_FIGURE_BANDWIDTH);
+		xt_map_unknown(page, "estimated BW", XT_ABOUT_BANDWIDTH);
 	else
 		xt_map_field(page, "estimated BW", "%s/s",
 			     xt_show_bytes(xt_row_real(row, "bytes_per_s")).text);
@@ -243,7 +243,7 @@ static void stragglers(struct xt_map_page *page)
 	const char *lane = xt_summary_lane_kind(page->summary, NULL);
 	xt_map_section(page, "[Stragglers]");
 	if (isnan(ratio))
-		xt_map_unknown(page, "straggler_ratio", XT_FIGURE_DEVICE);
+		xt_map_unknown(page, "straggler_ratio", XT_ABOUT_DEVICE);
 	else if (lane)
 		xt_map_field(page, "straggler_ratio", "%.2fx (%ss differ by design)", ratio, lane);
 	else
@@ -257,10 +257,10 @@ static void idle(struct xt_map_page *page)
 {
 	const struct xt_row *row = row_of(page, XT_LIST_IDLE);
 	xt_map_section(page, "[Idle]");
-	xt_map_time(page, "total_idle", row, "idle_ns", XT_FIGURE_DEVICE);
-	xt_map_time(page, "total_active", row, "active_ns", XT_FIGURE_DEVICE);
-	xt_map_percent(page, "idle_percentage", row, "idle_fraction", XT_FIGURE_DEVICE);
-	xt_map_percent(page, "device_idle", row, "device_idle_fraction", XT_FIGURE_DEVICE);
+	xt_map_time(page, "total_idle", row, "idle_ns", XT_ABOUT_DEVICE);
+	xt_map_time(page, "total_active", row, "active_ns", XT_ABOUT_DEVICE);
+	xt_map_percent(page, "idle_percentage", row, "idle_fraction", XT_ABOUT_DEVICE);
+	xt_map_percent(page, "device_idle", row, "device_idle_fraction", XT_ABOUT_DEVICE);
 }
 
 static void utilization(struct xt_map_page *page)
@@ -272,10 +272,10 @@ static void utilization(struct xt_map_page *page)
 		     xt_show_count(xt_row_int(row, "total_threads")).text,
 		     xt_known(xt_row_int(row, "total_threads"))
 			     ? xt_show_percent(xt_row_real(row, "active_fraction")).text
-			     : xt_why_unknown(page->summary, XT_FIGURE_TOTAL_THREADS));
-	xt_map_count(page, "total_tasks", row, "tasks", XT_FIGURE_DEVICE);
+			     : xt_why_unknown(page->summary, XT_ABOUT_TOTAL_THREADS));
+	xt_map_count(page, "total_tasks", row, "tasks", XT_ABOUT_DEVICE);
 	if (xt_row_int(row, "unfinished") > 0)
-		xt_map_count(page, "unfinished", row, "unfinished", XT_FIGURE_DEVICE);
+		xt_map_count(page, "unfinished", row, "unfinished", XT_ABOUT_DEVICE);
 }
 
 void xt_map_text(const struct xt_summary *summary, const char *input, GString *out)
@@ -286,8 +286,8 @@ void xt_map_text(const struct xt_summary *summary, const char *input, GString *o
 	if (xt_row_int(overview, "tasks") > 0) {
 		hardware(page);
 		durations(page);
-		parallelism(page, "[Parallelism - Host]", "host", XT_FIGURE_HOST);
-		parallelism(page, "[Parallelism - Device]", "device", XT_FIGURE_DEVICE);
+		parallelism(page, "[Parallelism - Host]", "host", XT_ABOUT_HOST);
+		parallelism(page, "[Parallelism - Device]", "device", XT_ABOUT_DEVICE);
 		skew(page);
 		overhead(page);
 		cache(page);

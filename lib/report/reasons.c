@@ -40,49 +40,49 @@ static const char *without_samples(const struct xt_summary *summary, const char 
 	return given ? given : "the profile has no cache samples";
 }
 
-static const char *without_bandwidth(const struct xt_summary *summary, enum xt_figure figure)
+static const char *without_bandwidth(const struct xt_summary *summary, enum xt_about figure)
 {
 	const struct xt_row *level = xt_summary_cache(summary, 3);
 	bool counted =
 		xt_known(xt_row_int(level, "reads")) || xt_known(xt_row_int(level, "writes"));
-	if (figure == XT_FIGURE_COMMANDS || !counted)
+	if (figure == XT_ABOUT_COMMANDS || !counted)
 		return without_samples(summary, "not counted at L3");
-	if (figure == XT_FIGURE_BANDWIDTH && overview(summary, "wall_ns") <= 0)
+	if (figure == XT_ABOUT_BANDWIDTH && overview(summary, "wall_ns") <= 0)
 		return without_tasks(summary, "there is no wall time");
-	return figure == XT_FIGURE_BANDWIDTH ? "a device declares no line size"
-					     : "not declared, or not the same on every device";
+	return figure == XT_ABOUT_BANDWIDTH ? "a device declares no line size"
+					    : "not declared, or not the same on every device";
 }
 
-const char *xt_why_unknown(const struct xt_summary *summary, enum xt_figure figure)
+const char *xt_why_unknown(const struct xt_summary *summary, enum xt_about figure)
 {
 	switch (figure) {
-	case XT_FIGURE_TOTAL_THREADS:
+	case XT_ABOUT_TOTAL_THREADS:
 		if (!has_spans(summary, "device"))
 			return without_spans(summary, "device");
 		if (xt_summary_meta(summary, "placement_filter"))
 			return "filtered by placement";
 		/* fall through */
-	case XT_FIGURE_TOPOLOGY:
+	case XT_ABOUT_TOPOLOGY:
 		return "no topology is declared";
-	case XT_FIGURE_FREQUENCY:
+	case XT_ABOUT_FREQUENCY:
 		return "not declared";
-	case XT_FIGURE_WALL:
+	case XT_ABOUT_WALL:
 		return has_spans(summary, "host") || has_spans(summary, "device")
 			       ? "the sums are too large"
 			       : without_tasks(summary, "no task has both a start and an end");
-	case XT_FIGURE_HOST:
+	case XT_ABOUT_HOST:
 		return without_spans(summary, "host");
-	case XT_FIGURE_SKEW:
+	case XT_ABOUT_SKEW:
 		if (has_spans(summary, "device"))
 			return "all tasks ran on one unit";
 		/* fall through */
-	case XT_FIGURE_DEVICE:
+	case XT_ABOUT_DEVICE:
 		return without_spans(summary, "device");
-	case XT_FIGURE_DISPATCH:
+	case XT_ABOUT_DISPATCH:
 		return without_tasks(summary, "no task has a dispatch");
-	case XT_FIGURE_OVERHEAD:
+	case XT_ABOUT_OVERHEAD:
 		return without_tasks(summary, "no task has both a host and a device span");
-	case XT_FIGURE_CACHE:
+	case XT_ABOUT_CACHE:
 		return without_samples(summary, "no accesses were counted at this level");
 	default:
 		return without_bandwidth(summary, figure);

@@ -2,21 +2,22 @@
 #pragma once
 #include "analysis/map/summary.h"
 
-enum xt_figure {
-	XT_FIGURE_TOPOLOGY,
-	XT_FIGURE_FREQUENCY,
-	XT_FIGURE_WALL,
-	XT_FIGURE_HOST,	  /* whatever comes from tasks' host spans */
-	XT_FIGURE_DEVICE, /* the same for their device spans */
-	XT_FIGURE_DISPATCH,
-	XT_FIGURE_SKEW,
-	XT_FIGURE_OVERHEAD,
-	XT_FIGURE_CACHE,
-	XT_FIGURE_COMMANDS,
-	XT_FIGURE_LINE_SIZE,
-	XT_FIGURE_BANDWIDTH,
-	XT_FIGURE_TOTAL_THREADS,
+/* What the figure is about. */
+enum xt_about {
+	XT_ABOUT_TOPOLOGY,
+	XT_ABOUT_FREQUENCY,
+	XT_ABOUT_WALL,
+	XT_ABOUT_HOST,	 /* whatever comes from tasks' host spans */
+	XT_ABOUT_DEVICE, /* the same for their device spans */
+	XT_ABOUT_DISPATCH,
+	XT_ABOUT_SKEW,
+	XT_ABOUT_OVERHEAD,
+	XT_ABOUT_CACHE,
+	XT_ABOUT_COMMANDS,
+	XT_ABOUT_LINE_SIZE,
+	XT_ABOUT_BANDWIDTH,
+	XT_ABOUT_TOTAL_THREADS,
 };
 
 /* Only makes sense if the figure is unknown. It may be the profile's own text. */
-const char *xt_why_unknown(const struct xt_summary *summary, enum xt_figure figure);
+const char *xt_why_unknown(const struct xt_summary *summary, enum xt_about figure);

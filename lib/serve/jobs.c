@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/spill.h"
+
 enum { KEPT_OUTPUTS = 6 };
 
 struct output {
@@ -36,17 +38,6 @@ struct xt_jobs *xt_jobs_open(const char *directory, void (*log)(const char *line
 	return jobs;
 }
 
-static int nameless_file(struct xt_error *err)
-{
-	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "xtop-XXXXXX", NULL);
-	int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-	if (fd < 0)
-		xt_fail_errno(err, "cannot make a file in '%s'; set TMPDIR", g_get_tmp_dir());
-	else
-		unlink(path);
-	return fd;
-}
-
 void xt_unblock_signals(G_GNUC_UNUSED void *unused)
 {
 	sigset_t none;
@@ -63,7 +54,7 @@ static void enter_child(void *unused)
 
 static struct job start(struct xt_jobs *jobs, char **command, int output, struct xt_error *err)
 {
-	struct job job = {0, nameless_file(err)};
+	struct job job = {0, xt_spill_fd(err)};
 	g_auto(GStrv) words = g_strdupv(command);
 	g_free(words[0]);
 	words[0] = g_build_filename(jobs->directory, command[0], NULL);
@@ -144,7 +135,7 @@ int xt_job_output(struct xt_jobs *jobs, char **command, int64_t version, struct 
 	int fd = kept_output(jobs, command, version);
 	if (fd >= 0)
 		return fd;
-	fd = nameless_file(err);
+	fd = xt_spill_fd(err);
 	if (fd < 0)
 		return -1;
 	if (!finish(jobs, start(jobs, command, fd, err), err)) {

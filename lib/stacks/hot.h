@@ -7,9 +7,6 @@
 #include "base/error.h"
 #include "stream/batch.h"
 
-/* For `xtop-read --only`. */
-#define XT_HOT_TABLES "frame,stack,sample"
-
 /* Its texts last until xt_hot_close. Times are null if the event is not a clock. */
 struct xt_hot_function {
 	const char *symbol; /* never NULL */

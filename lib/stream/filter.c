@@ -46,8 +46,7 @@ static struct xt_value parse_quantity(const char *text, const char *field)
 		return number;
 	if (strcmp(text, "true") == 0 || strcmp(text, "false") == 0)
 		return (struct xt_value){.type = XT_INT, .integer = text[0] == 't'};
-	int64_t amount = strstr(field, "bytes") ? xt_parse_size(text) : xt_parse_duration(text);
-	return (struct xt_value){.type = xt_known(amount) ? XT_INT : XT_NONE, .integer = amount};
+	return xt_int_value(strstr(field, "bytes") ? xt_parse_size(text) : xt_parse_duration(text));
 }
 
 static bool parse_term(struct term *term, const char *expression, struct xt_error *err)

@@ -24,7 +24,7 @@ struct xt_value xt_as_keyword(const struct xt_table *table, int column, struct x
 		return (struct xt_value){XT_NONE};
 	for (const char *const *known = keywords; *known; known++)
 		if (g_ascii_strcasecmp(word, *known) == 0)
-			return (struct xt_value){XT_TEXT, .text = *known, .length = strlen(*known)};
+			return xt_text_value(*known);
 	g_autofree char *list = g_strjoinv(", ", (char **)keywords);
 	g_autofree char *shown = g_utf8_make_valid(word, (gssize)MIN(strlen(word), 40));
 	xt_warn(warnings, "unknown_keywords", 1,

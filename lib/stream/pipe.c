@@ -162,7 +162,7 @@ bool xt_pipe_close_outputs(struct xt_pipe *pipe)
 	return xt_pipe_ok(pipe);
 }
 
-void xt_print_warnings(const struct xt_warnings *warnings)
+static void print_warnings(const struct xt_warnings *warnings)
 {
 	for (size_t at = 0; at < warnings->count; at++)
 		xt_tell("warning: %s (%s: %s)", warnings->list[at].message, warnings->list[at].kind,
@@ -177,7 +177,7 @@ int xt_pipe_finish(struct xt_pipe *pipe)
 		release_end(pipe);
 		xt_writer_flush(pipe->writer);
 	} else if (xt_pipe_ok(pipe)) {
-		xt_print_warnings(&pipe->warnings);
+		print_warnings(&pipe->warnings);
 		if (xt_pipe_strict && pipe->warnings.count)
 			xt_fail_silently(&pipe->err);
 	}

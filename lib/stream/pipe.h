@@ -73,6 +73,3 @@ int xt_pipe_finish(struct xt_pipe *pipe);
 /* For a source's `header`: names a file without giving its path away. Free with g_free. */
 struct stat;
 char *xt_file_identity(const struct stat *status);
-
-/* Prints each once, with its count. */
-void xt_print_warnings(const struct xt_warnings *warnings);
