@@ -113,6 +113,14 @@ mill (thread 70);main;spin;spin 1'
 	same "$(xtop stacks -q "$JOINED" --folded --device-idle --filter tid=2)" 'main;load 1'
 }
 
+@test "a device is not idle during communication that is no task" {
+	{
+		cat "$JOINED"
+		echo '{"type":"span","role":"communication","device":0,"begin_ns":0,"end_ns":1000000000}'
+	} >in.jsonl
+	same "$(xtop stacks in.jsonl --device-idle --json)" '[]'
+}
+
 @test "the join weighs a spell off the CPU by its overlap" {
 	same "$(xtop stacks "$JOINED" --folded --off-cpu)" 'main;sleep 270'
 	same "$(xtop stacks "$JOINED" --folded --off-cpu --kernel gemm)" 'main;sleep 70'
