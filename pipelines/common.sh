@@ -119,6 +119,11 @@ stage() {
 	stages+=("$REPLY")
 }
 
+# Runs a filter now, for an answer that shapes the pipeline.
+ask() {
+	PATH=$XTOP_BIN:$PATH "$@"
+}
+
 # read_stage [XTOP-READ-OPTION...]
 read_stage() {
 	local dashes=()

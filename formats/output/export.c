@@ -90,9 +90,10 @@ void xt_export(struct xt_pipe *pipe, const char *raw, const char *results, bool 
 		add_empty_tables(&export);
 	for (guint at = 0; at < export.listings->len; at++)
 		xt_listing_finish(export.listings->pdata[at]);
+	bool has_two = results && raw && strcmp(results, raw) != 0;
 	if (xt_pipe_close_outputs(pipe) && !quiet)
-		xt_tell("Wrote %u tables to %s%s%s", export.listings->len, results ? results : "",
-			results && raw ? " and " : "", raw ? raw : "");
+		xt_tell("Wrote %u tables to %s%s%s", export.listings->len, results ? results : raw,
+			has_two ? " and " : "", has_two ? raw : "");
 	for (guint at = export.new_directories->len; !xt_pipe_ok(pipe) && at-- > 0;)
 		rmdir(export.new_directories->pdata[at]);
 	g_ptr_array_unref(export.listings);
