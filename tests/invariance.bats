@@ -70,6 +70,24 @@ reordered() {
 	done
 }
 
+@test "nor do they change a page, a flame graph or an export" {
+	for seed in $(seeds 1); do
+		random program $((seed + 1)) 1500 >in.jsonl
+		mkdir -p first second
+		cp in.jsonl first/profile
+		reordered "$seed" <in.jsonl >second/profile
+		for side in first:64M second:64K; do
+			(
+				cd "${side%:*}"
+				export XTOP_MEMORY=${side#*:}
+				xtop map --html profile && xtop flame profile && xtop export profile --csv . && rm profile
+				for table in *.csv; do sort -o "$table" "$table"; done
+			)
+		done
+		diff -r first second
+	done
+}
+
 # events INPUT: every row of the tables that the generator fills, in a fixed order.
 events() {
 	xtop-read -q "$1" | xtop-jsonl 2>/dev/null | grep -Ev '^\{"type":"(header|end|meta|warning)"' | sort

@@ -93,7 +93,8 @@ static int costlier_first(const void *left, const void *right, void *context)
 		return by_self;
 	if (by_total)
 		return by_total;
-	return a->code ? strcmp(a->code->label, b->code->label) : 0;
+	int by_code = xt_spot_compare(a->code, b->code);
+	return by_code ? by_code : xt_spot_compare(a->owner, b->owner);
 }
 
 static void put_event(struct flat *flat, struct xt_cost_rows *rows)

@@ -96,10 +96,12 @@ static struct entry *entry_for_frame(struct xt_spots *spots, const struct xt_nam
 	if (!entry->spot.label)
 		entry->spot.label = label_code(spots, &spot);
 	entry->spot.inlined &= spot.inlined;
-	if (!entry->spot.first_module)
-		entry->spot.first_module = entry->spot.module = spot.module;
-	else if (spot.module && spot.module != entry->spot.first_module)
+	if (!entry->spot.least_module)
+		entry->spot.least_module = entry->spot.module = spot.module;
+	else if (spot.module && spot.module != entry->spot.least_module)
 		entry->spot.module = NULL;
+	if (spot.module && strcmp(spot.module, entry->spot.least_module) < 0)
+		entry->spot.least_module = spot.module;
 	return entry;
 }
 
@@ -150,4 +152,21 @@ uint32_t xt_spot_of_owner(struct xt_spots *spots, const struct xt_sum *sum, unsi
 const struct xt_spot *xt_spot_at(const struct xt_spots *spots, uint32_t number)
 {
 	return &((const struct entry *)spots->entries->pdata[number])->spot;
+}
+
+int xt_spot_compare(const struct xt_spot *a, const struct xt_spot *b)
+{
+	if (!a || !b)
+		return !b - !a;
+	const int64_t pairs[][2] = {{strcmp(a->label, b->label), 0},
+				    {a->inlined, b->inlined},
+				    {g_strcmp0(a->least_module, b->least_module), 0},
+				    {g_strcmp0(a->file, b->file), 0},
+				    {a->pid, b->pid},
+				    {a->tid, b->tid},
+				    {a->cpu, b->cpu}};
+	for (size_t at = 0; at < G_N_ELEMENTS(pairs); at++)
+		if (pairs[at][0] != pairs[at][1])
+			return pairs[at][0] < pairs[at][1] ? -1 : 1;
+	return 0;
 }

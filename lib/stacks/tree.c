@@ -126,7 +126,7 @@ static struct branch branch_from(const struct xt_tree *tree, const struct path *
 static int compare_names(const void *left, const void *right, G_GNUC_UNUSED void *tree)
 {
 	const struct branch *a = left, *b = right;
-	return strcmp(a->node.spot->label, b->node.spot->label);
+	return xt_spot_compare(a->node.spot, b->node.spot);
 }
 
 static int compare_costs(const void *left, const void *right, void *tree)
