@@ -9,7 +9,7 @@ sample_stages() {
 	local samples=sample,stack,frame,thread,meta
 	local work=task.id,task.kernel,task.device,task.overhead,task.tid,span.role,span.category,span.device,span.duration
 	if ((${#during[@]})); then
-		read_stage --default perf.data --tid-spares-tasks --only "$samples,$work"
+		read_stage --default perf.data --tid-picks-samples --only "$samples,$work"
 		stage xtop-during "${during[@]}"
 	else
 		read_stage --default perf.data --only "$samples"

@@ -119,6 +119,7 @@ mill (thread 70);main;spin;spin 1'
 		echo '{"type":"span","role":"communication","device":0,"begin_ns":0,"end_ns":1000000000}'
 	} >in.jsonl
 	same "$(xtop stacks in.jsonl --device-idle --json)" '[]'
+	same "$(xtop stacks in.jsonl --device-idle --filter 'tid>0' --json)" '[]'
 }
 
 @test "the join weighs a spell off the CPU by its overlap" {

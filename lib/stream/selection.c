@@ -84,7 +84,7 @@ void xt_selection_drop_rows(const struct xt_selection *selection, struct xt_batc
 		return;
 	g_autofree bool *keep = memset(g_new(bool, batch->rows), true, batch->rows);
 	const char *spared =
-		selection->tid_spares_tasks && batch->table == &xt_task_table ? "tid" : NULL;
+		selection->tid_picks_samples && batch->table != &xt_sample_table ? "tid" : NULL;
 	if (selection->filter && !(selection->spares_host && batch->table == &xt_sample_table))
 		xt_filter_mark(selection->filter, batch, spared, keep);
 	for (size_t row = 0;

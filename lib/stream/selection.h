@@ -9,8 +9,8 @@ struct xt_selection {
 	struct xt_filter *filter;	/* may be NULL */
 	const struct xt_window *window; /* may be NULL */
 	bool needs_times;		/* of every event, to find the start of the profile */
-	bool spares_host;      /* The filter leaves samples, and spans on the host, alone. */
-	bool tid_spares_tasks; /* A filter on `tid` leaves tasks alone. */
+	bool spares_host;	/* The filter leaves samples, and spans on the host, alone. */
+	bool tid_picks_samples; /* A filter on `tid` applies to nothing else. */
 	/* If given, a span around one of these times is kept, whatever the filter and window. */
 	const struct xt_instants *dispatches;
 };
