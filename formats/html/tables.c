@@ -100,13 +100,25 @@ struct xt_html_tables *xt_html_tables_open(void)
 	return tables;
 }
 
+/* Equal rows go by name and device, since the order in which they come depends on the input's. */
+static bool comes_before(const struct section *section, const struct xt_batch *batch, size_t row,
+			 const struct xt_row *other)
+{
+	double size = xt_real_named(batch, section->largest, row);
+	double other_size = fmax(xt_row_real(other, section->largest), -1);
+	if (fmax(size, -1) != other_size)
+		return size > other_size;
+	const char *name = section->columns[0].name;
+	int order = g_strcmp0(xt_text_named(batch, name, row), xt_row_text(other, name));
+	return order ? order < 0 : xt_int_named(batch, "device", row) < xt_row_int(other, "device");
+}
+
 static void offer(GPtrArray *kept, const struct section *section, const struct xt_batch *batch,
 		  size_t row)
 {
 	guint place = kept->len;
-	double size = section->largest ? xt_real_named(batch, section->largest, row) : (double)NAN;
-	while (place && !isnan(size) &&
-	       size > fmax(xt_row_real(kept->pdata[place - 1], section->largest), -1))
+	while (place && section->largest &&
+	       comes_before(section, batch, row, kept->pdata[place - 1]))
 		place--;
 	if (place < section->most)
 		g_ptr_array_insert(kept, (int)place, xt_row_copy(batch, row));
