@@ -33,11 +33,6 @@ struct xt_open_gap xt_gap_open(struct xt_gap gap)
 	return (struct xt_open_gap){gap, gap.begin, {XT_NULL, XT_NULL, gap.begin}};
 }
 
-static struct xt_value text_value(const char *text)
-{
-	return (struct xt_value){XT_TEXT, .text = text, .length = strlen(text)};
-}
-
 static void add_hot_functions(struct xt_gap_report *report, const struct xt_gap *gap,
 			      struct xt_gap_part part, int64_t begin)
 {
@@ -49,7 +44,7 @@ static void add_hot_functions(struct xt_gap_report *report, const struct xt_gap 
 	for (size_t at = 0; at < count; at++) {
 		part.length = functions[at].self_samples;
 		xt_culprits_add_detail(report->culprits, gap, part, XT_DETAIL_HOTTEST,
-				       text_value(functions[at].symbol));
+				       xt_text_value(functions[at].symbol));
 	}
 }
 
