@@ -44,6 +44,7 @@ enum name_use { AS_CATEGORY = 1, AS_EVENT_NAME = 2, AS_ANNOTATION_NAME = 4 };
 struct writer {
 	struct xt_canvas canvas;
 	struct xt_trace_buffer out;
+	struct wire_clock clock;
 	uint8_t announced[XT_MOST_NAMES]; /* the uses of each name so far */
 };
 
@@ -140,9 +141,9 @@ static inline uint8_t *put_annotation(uint8_t *at, const struct xt_argument *arg
 }
 
 /* Starts a packet's body, up to the body of its event. */
-static inline uint8_t *open_event(uint8_t *packet, int64_t ns)
+static inline uint8_t *open_event(struct writer *writer, uint8_t *packet, int64_t ns)
 {
-	uint8_t *at = wire_number(packet, PACKET_TIMESTAMP, (uint64_t)ns);
+	uint8_t *at = wire_time(packet, PACKET_TIMESTAMP, (uint64_t)ns, &writer->clock);
 	return wire_open(wire_number(at, PACKET_SEQUENCE_ID, SEQUENCE), PACKET_EVENT);
 }
 
@@ -150,7 +151,7 @@ static void begin_slice(struct xt_canvas *canvas, const struct xt_slice *slice)
 {
 	struct writer *writer = (struct writer *)canvas;
 	uint8_t *packet = wire_open(make_room(writer, prepare_slice(writer, slice)), TRACE_PACKET);
-	uint8_t *event = open_event(packet, slice->begin_ns), *at = event;
+	uint8_t *event = open_event(writer, packet, slice->begin_ns), *at = event;
 	if (slice->category.id)
 		at = wire_number(at, EVENT_CATEGORY_IID, slice->category.id);
 	for (size_t argument = 0; argument < slice->argument_count; argument++)
@@ -176,7 +177,7 @@ static void end_slice(struct xt_canvas *canvas, uint32_t lane, int64_t ns)
 {
 	struct writer *writer = (struct writer *)canvas;
 	uint8_t *packet = wire_open(make_room(writer, 0), TRACE_PACKET);
-	uint8_t *event = open_event(packet, ns);
+	uint8_t *event = open_event(writer, packet, ns);
 	uint8_t *at = wire_number(event, EVENT_TYPE, PF__EVENT__TYPE__END);
 	at = wire_number(at, EVENT_TRACK_UUID, lane);
 	writer->out.at = wire_close(packet, wire_close(event, at));
@@ -187,7 +188,7 @@ static void count(struct xt_canvas *canvas, const struct xt_canvas_track *counte
 {
 	struct writer *writer = (struct writer *)canvas;
 	uint8_t *packet = wire_open(make_room(writer, 0), TRACE_PACKET);
-	uint8_t *event = open_event(packet, ns);
+	uint8_t *event = open_event(writer, packet, ns);
 	uint8_t *at = wire_number(event, EVENT_TYPE, PF__EVENT__TYPE__COUNTER);
 	at = wire_number(at, EVENT_TRACK_UUID, counter->id);
 	if (value >= 0 && value < 0x1p53 && value == (double)(int64_t)value) /* which is shorter */

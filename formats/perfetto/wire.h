@@ -19,6 +19,31 @@ static inline uint8_t *wire_number(uint8_t *at, unsigned field, uint64_t value)
 	return xt_put_varint(wire_tag(at, field, WIRE_VARINT), value);
 }
 
+/* For times, which are long and change little from one to the next: all but the first three
+ * bytes are spelled only when they change. Starts as zeros. */
+struct wire_clock {
+	uint64_t high;
+	size_t length;
+	uint8_t spelling[8];
+};
+
+static inline uint8_t *wire_time(uint8_t *at, unsigned field, uint64_t ns, struct wire_clock *clock)
+{
+	uint64_t high = ns >> 21;
+	if (G_UNLIKELY(!high))
+		return wire_number(at, field, ns);
+	if (G_UNLIKELY(high != clock->high)) {
+		clock->high = high;
+		clock->length = (size_t)(xt_put_varint(clock->spelling, high) - clock->spelling);
+	}
+	uint32_t low =
+		(uint32_t)(0x808080 | (ns & 0x7f) | (ns << 1 & 0x7f00) | (ns << 2 & 0x7f0000));
+	at = wire_tag(at, field, WIRE_VARINT);
+	memcpy(at, &low, sizeof low);
+	memcpy(at + 3, clock->spelling, sizeof clock->spelling);
+	return at + 3 + clock->length;
+}
+
 static inline uint8_t *wire_fixed64(uint8_t *at, unsigned field, uint64_t value)
 {
 	return mempcpy(wire_tag(at, field, WIRE_FIXED64), &value, sizeof value);

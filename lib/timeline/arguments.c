@@ -66,7 +66,7 @@ static bool is_fact(const struct xt_arguments *arguments, size_t facts, struct x
 	return false;
 }
 
-static void add_members(struct xt_arguments *arguments, const char *args)
+G_GNUC_NO_INLINE static void add_members(struct xt_arguments *arguments, const char *args)
 {
 	size_t length = strlen(args), facts = arguments->count;
 	if (arguments->text_room <= length) { /* Undoing escapes never lengthens text. */
@@ -94,14 +94,14 @@ static void add_members(struct xt_arguments *arguments, const char *args)
 void xt_arguments_list(struct xt_arguments *arguments, const struct xt_item *item,
 		       struct xt_slice *slice)
 {
-	arguments->count = 0;
-	for (uint32_t left = item->has_facts; left; left &= left - 1) {
+	struct xt_argument *next = arguments->list;
+	for (uint32_t left = item->has_facts; left; left &= left - 1, next++) {
 		int fact = __builtin_ctz(left);
-		arguments->list[arguments->count++] =
-			(struct xt_argument){arguments->fact_names[fact],
-					     {fact == XT_FACT_UNFINISHED ? XT_BOOL : XT_INT,
-					      .integer = item->facts[fact]}};
+		next->name = arguments->fact_names[fact];
+		next->value.type = fact == XT_FACT_UNFINISHED ? XT_BOOL : XT_INT;
+		next->value.integer = item->facts[fact];
 	}
+	arguments->count = (size_t)(next - arguments->list);
 	if (item->args)
 		add_members(arguments, item->args);
 	slice->arguments = arguments->list;

@@ -8,6 +8,8 @@
 #include "base/sort.h"
 #include "base/sort_keys.h"
 
+enum { FLIGHTS_AT_ONCE = 256 };
+
 struct flight {
 	int64_t begin, end;
 };
@@ -17,7 +19,9 @@ struct xt_flights {
 	struct xt_error *err;
 	uint32_t track;
 	struct xt_key_sorter *takeoffs, *landings; /* of that track; NULL if none is begun */
-	struct xt_sorter *waiting;		   /* of struct flight, by track */
+	size_t begin_count, end_count;
+	int64_t begins[FLIGHTS_AT_ONCE], ends[FLIGHTS_AT_ONCE]; /* on their way there */
+	struct xt_sorter *waiting;				/* of struct flight, by track */
 };
 
 struct xt_flights *xt_flights_new(size_t budget, struct xt_error *err)
@@ -40,6 +44,13 @@ void xt_flights_free(struct xt_flights *flights)
 	g_free(flights);
 }
 
+static void hand_over(struct xt_flights *flights)
+{
+	xt_key_sorter_add(flights->takeoffs, flights->begins, flights->begin_count);
+	xt_key_sorter_add(flights->landings, flights->ends, flights->end_count);
+	flights->begin_count = flights->end_count = 0;
+}
+
 void xt_flights_add(struct xt_flights *flights, uint32_t track, int64_t begin, int64_t end)
 {
 	if (!flights->takeoffs) {
@@ -48,8 +59,11 @@ void xt_flights_add(struct xt_flights *flights, uint32_t track, int64_t begin, i
 		flights->landings = xt_key_sorter_open(flights->share, flights->err);
 	}
 	if (track == flights->track) {
-		xt_key_sorter_add(flights->takeoffs, &begin, 1);
-		xt_key_sorter_add(flights->landings, &end, xt_known(end));
+		flights->begins[flights->begin_count++] = begin;
+		flights->ends[flights->end_count] = end;
+		flights->end_count += xt_known(end);
+		if (flights->begin_count == FLIGHTS_AT_ONCE)
+			hand_over(flights);
 	} else {
 		struct flight flight = {begin, end};
 		xt_sorter_add(flights->waiting, track, &flight, sizeof flight);
@@ -59,6 +73,7 @@ void xt_flights_add(struct xt_flights *flights, uint32_t track, int64_t begin, i
 /* A count is shown only once all the changes at its time are in, so it has no false peak. */
 static void count_track(struct xt_flights *flights, xt_flights_show *show, void *context)
 {
+	hand_over(flights);
 	struct xt_keys takeoffs = {0}, landings = {0};
 	int64_t count = 0, since = XT_NULL;
 	for (;;) {
