@@ -78,6 +78,17 @@ survives() {
 	survives in.jsonl
 }
 
+@test "ids that count the rows are not fetched, and are right in a window or once they stop" {
+	for jump in 0 1; do
+		awk -v jump=$jump 'BEGIN { print "id,launch_ns,terminate_ns"
+			for (row = 0; row < 10000; row++) print 7 + row + jump * (row == 9000) * 5000 "," row "," row + 1 }' >in.csv
+		xtop import -q in.csv -o stored.xpti
+		same "$(sqlite3 stored.xpti "SELECT counts_from FROM xpti_columns WHERE name = 'id'")" "$( ((jump)) || echo 7)"
+		same "$(xtop-read stored.xpti | xtop-csv --columns id,launch_ns,terminate_ns)" "$(<in.csv)"
+		same "$(rows task .id --from 8999ns --to 9001ns stored.xpti | xargs)" "9006 $((9007 + jump * 5000))"
+	done
+}
+
 @test "placement survives, whether or not it can be packed" {
 	for place in 0,,4094,1 4095,0,0,0 0,-1,0,0 ,,,7 1,1,1,9223372036854775807; do
 		printf 'id,kernel,launch_ns,terminate_ns,sub,cluster,mu,thread\n0,k,0,1,3,2,,0\n' >in.csv

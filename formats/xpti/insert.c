@@ -69,14 +69,18 @@ static struct feed open_feed(struct xt_inserter *inserter, const struct xt_store
 	return feed;
 }
 
-static void follow_constant(struct xt_stored_column *stored, const int64_t *ints,
-			    struct xt_chosen_rows rows, bool are_first)
+/* `first` is the first row's value while each has been `step` more than the last, then null. */
+static void follow_pattern(int64_t *first, int64_t step, const int64_t *ints,
+			   struct xt_chosen_rows rows, int64_t rows_before)
 {
-	if (are_first && ints)
-		stored->constant = ints[rows.numbers[0]];
-	for (size_t at = 0; at < rows.count && xt_known(stored->constant); at++)
-		if (!ints || ints[rows.numbers[at]] != stored->constant)
-			stored->constant = XT_NULL;
+	if (rows_before == 0 && ints)
+		*first = ints[rows.numbers[0]];
+	int64_t expected = ints ? xt_plus(*first, step * rows_before) : XT_NULL;
+	size_t at = 0;
+	for (; at < rows.count && xt_known(expected) && ints[rows.numbers[at]] == expected; at++)
+		expected = xt_plus(expected, step);
+	if (at < rows.count)
+		*first = XT_NULL;
 }
 
 static void bind_value(sqlite3_stmt *statement, int parameter, struct xt_value value)
@@ -205,7 +209,8 @@ int64_t xt_insert(struct xt_inserter *inserter, struct xt_chosen_rows rows)
 		struct xt_stored_column *stored = &layout->columns[at];
 		int64_t constant = stored->constant;
 		*end = open_feed(inserter, stored, rows);
-		follow_constant(stored, end->ints, rows, inserter->block.last_row == 0);
+		follow_pattern(&stored->constant, 0, end->ints, rows, inserter->block.last_row);
+		follow_pattern(&stored->counts_from, 1, end->ints, rows, inserter->block.last_row);
 		has_new_shape |= stored->constant != constant;
 		if (xt_known(stored->constant))
 			g_free(end->text_ids);
@@ -226,7 +231,7 @@ void xt_inserter_flush(struct xt_inserter *inserter)
 {
 	if (inserter->changed) {
 		save_block(inserter);
-		xt_xpti_layout_save_constants(inserter->db, inserter->layout);
+		xt_xpti_layout_save_patterns(inserter->db, inserter->layout);
 	}
 	inserter->changed = false;
 	finalize_statements(inserter);

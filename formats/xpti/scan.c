@@ -30,7 +30,8 @@ struct xt_scan {
 	sqlite3_stmt *query;
 	int64_t *places; /* of the batch's rows, if they are needed */
 	bool takes_every_row;
-	int64_t rows;
+	int64_t first_row, rows;
+	int64_t first_id; /* of a file whose task ids just count its rows, or null */
 	uint32_t batch_number;
 	size_t fetched_count, count; /* The constant columns follow those that are fetched. */
 	struct target targets[XT_XPTI_MOST_COLUMNS];
@@ -97,6 +98,9 @@ static void take_row(sqlite3_context *context, int count, sqlite3_value **cells)
 		else if (type != SQLITE_NULL || (target->column < 0 && !target->ints))
 			set_value(scan, target, row, other_value(cells[at], type));
 	}
+	if (xt_known(scan->first_id))
+		xt_set_int(scan->builder, XT_TASK_ID,
+			   xt_plus(scan->first_id, scan->first_row - 1 + scan->rows));
 	scan->rows++;
 	xt_end_row(scan->builder);
 }
@@ -154,6 +158,11 @@ static void add_target(struct xt_scan *scan, const struct xt_source *source,
 	if (table &&
 	    !xt_source_needs(source, table, column < 0 ? table->column_count : (size_t)column))
 		return;
+	if (table == &xt_task_table && column == XT_TASK_ID && scan->takes_every_row &&
+	    xt_known(stored->counts_from)) {
+		scan->first_id = stored->counts_from;
+		return;
+	}
 	bool holds_text = column >= 0 && table->columns[column].type == XT_TEXT;
 	scan->targets[scan->count++] = (struct target){
 		NULL, stored, column, holds_text ? g_new0(struct recent_text, RECENT_TEXTS) : NULL};
@@ -169,9 +178,13 @@ struct xt_scan *xt_scan_open(struct xt_source *source, struct xt_shared_texts *t
 			     const struct xt_xpti_layout *layout, const char *condition)
 {
 	struct xt_scan *scan = g_new(struct xt_scan, 1);
-	*scan = (struct xt_scan){
-		{send_batch},	  source->sink, texts->db, texts, .takes_every_row = !condition,
-		.batch_number = 1};
+	*scan = (struct xt_scan){{send_batch},
+				 source->sink,
+				 texts->db,
+				 texts,
+				 .takes_every_row = !condition,
+				 .first_id = XT_NULL,
+				 .batch_number = 1};
 	scan->builder = xt_builder_open_named(layout->name, &scan->sink);
 	for (int filled = false; filled <= true; filled++) {
 		scan->fetched_count = scan->count;
@@ -194,6 +207,7 @@ struct xt_scan *xt_scan_open(struct xt_source *source, struct xt_shared_texts *t
 
 void xt_scan_rows(struct xt_scan *scan, int64_t first_row, int64_t last_row)
 {
+	scan->first_row = first_row;
 	scan->rows = 0;
 	xt_db_bind_int(scan->query, 1, first_row);
 	xt_db_bind_int(scan->query, 2, last_row);

@@ -22,7 +22,7 @@ static const char own_tables[] =
 	"INSERT INTO xpti_state VALUES (0, 1);"
 	"CREATE TABLE xpti_tables (name, stored_as);"
 	"CREATE TABLE xpti_columns (table_name, position, name, stored_as, shares_text, constant,"
-	" PRIMARY KEY (table_name, position)) WITHOUT ROWID;"
+	" counts_from, PRIMARY KEY (table_name, position)) WITHOUT ROWID;"
 	"CREATE TABLE xpti_texts (id INTEGER PRIMARY KEY, text);"
 	"CREATE TABLE xpti_blocks (table_name, first_row, last_row, least_ns, greatest_ns,"
 	" least_id, greatest_id, PRIMARY KEY (table_name, first_row)) WITHOUT ROWID;"
