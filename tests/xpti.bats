@@ -32,6 +32,11 @@ survives() {
 	same "$(rows task .id --from 36us "$FIXTURES/format-1.xpti")" 2
 }
 
+@test "and so does one with strips" {
+	same "$(xtop-read "$FIXTURES/format-1-strips.xpti.gz" | xtop-csv --columns id,kernel,device,sub,thread,launch_ns,terminate_ns)" \
+		"$(awk -f "$FIXTURES/format-1-strips.awk")"
+}
+
 @test "the views have the stream's columns and values, also when empty" {
 	xtop import "$FIXTURES/small.jsonl" -o small.xpti
 	for table in task device cache span thread counter meta; do
@@ -78,15 +83,27 @@ survives() {
 	survives in.jsonl
 }
 
-@test "ids that count the rows are not fetched, and are right in a window or once they stop" {
-	for jump in 0 1; do
-		awk -v jump=$jump 'BEGIN { print "id,launch_ns,terminate_ns"
-			for (row = 0; row < 10000; row++) print 7 + row + jump * (row == 9000) * 5000 "," row "," row + 1 }' >in.csv
-		xtop import -q in.csv -o stored.xpti
-		same "$(sqlite3 stored.xpti "SELECT counts_from FROM xpti_columns WHERE name = 'id'")" "$( ((jump)) || echo 7)"
-		same "$(xtop-read stored.xpti | xtop-csv --columns id,launch_ns,terminate_ns)" "$(<in.csv)"
-		same "$(rows task .id --from 8999ns --to 9001ns stored.xpti | xargs)" "9006 $((9007 + jump * 5000))"
+@test "strips give what the rows give, at every width, and go when the rows are edited" {
+	awk 'BEGIN {
+		split("-9223372036854775807 9223372036854775807 0", extremes)
+		for (row = 0; row < 13000; row++) {
+			printf "{\"type\":\"task\",\"id\":%d,\"kernel\":\"k%d\",\"device\":%d", row, row % 7, (row > 9000)
+			printf ",\"sub\":%d,\"thread\":%d,\"launch_ns\":%d,\"pid\":%d", row % 3, row % 5, -row * 9000, row % 255
+			if (row % 4) printf ",\"bytes\":%s,\"tid\":%d", extremes[row % 4], row % 256
+			if (row > 5000) printf ",\"region\":4,\"submit_ns\":%d000000000", row
+			if (row > 8192) printf ",\"args\":\"{\\\"n\\\":\\\"%0300d\\\"}\"", row
+			print "}"
+		} }' >in.jsonl
+	xtop-read --rows in.jsonl | xtop-write -o stored.xpti
+	same "$(sqlite3 stored.xpti 'SELECT DISTINCT length(codes) / 4096 FROM xpti_strips ORDER BY 1' | xargs)" '0 1 2 4 5 6 8'
+	for only in task task.id,task.kernel,task.bytes,task.sub,task.region; do
+		xtop-read --only $only in.jsonl | xtop-csv task >expected.csv
+		xtop-read --only $only stored.xpti | xtop-csv task | cmp - expected.csv
 	done
+	sqlite3 stored.xpti 'UPDATE xpti_strips SET codes = substr(codes, 2) WHERE first_row = 4097'
+	refuses 1 'a strip is of the wrong length' xtop map -q stored.xpti
+	sqlite3 stored.xpti 'UPDATE xpti_rows_task SET pid = 999 WHERE _row = 2'
+	same "$(rows task .pid --filter id=1 stored.xpti)" 999
 }
 
 @test "placement survives, whether or not it can be packed" {

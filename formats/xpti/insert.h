@@ -1,14 +1,7 @@
 /* Appending rows to one table of a file, and to its index. Private to this folder. */
 #pragma once
-#include "xpti/layout.h"
+#include "xpti/blocks.h"
 #include "xpti/texts.h"
-
-/* Some rows of a batch, by number. */
-struct xt_chosen_rows {
-	const struct xt_batch *batch;
-	const size_t *numbers;
-	size_t count;
-};
 
 struct xt_inserter;
 

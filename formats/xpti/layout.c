@@ -49,11 +49,11 @@ struct xt_xpti_layout *xt_xpti_layout_load(struct xt_db *db, const char *name)
 	if (!xt_is_name(name))
 		xt_db_fail_damaged(db, "its list of tables is wrong");
 	struct xt_xpti_layout *layout = new_layout(name, g_strdup(xt_db_text(table, 0)));
-	g_autoptr(sqlite3_stmt) columns = xt_db_prepare(
-		db,
-		"SELECT name, stored_as, shares_text, constant, counts_from FROM xpti_columns "
-		"WHERE table_name = %Q ORDER BY position",
-		name);
+	g_autoptr(sqlite3_stmt) columns =
+		xt_db_prepare(db,
+			      "SELECT name, stored_as, shares_text, constant FROM xpti_columns "
+			      "WHERE table_name = %Q ORDER BY position",
+			      name);
 	while (xt_db_step(db, columns)) {
 		if (layout->column_count == XT_XPTI_MOST_COLUMNS ||
 		    !may_hold(layout, xt_db_text(columns, 0)))
@@ -61,8 +61,7 @@ struct xt_xpti_layout *xt_xpti_layout_load(struct xt_db *db, const char *name)
 		else
 			layout->columns[layout->column_count++] = (struct xt_stored_column){
 				g_strdup(xt_db_text(columns, 0)), g_strdup(xt_db_text(columns, 1)),
-				xt_db_int(columns, 2) == 1, xt_db_int(columns, 3),
-				xt_db_int(columns, 4)};
+				xt_db_int(columns, 2) == 1, xt_db_int(columns, 3)};
 	}
 	return layout;
 }
@@ -159,11 +158,10 @@ static void add_column(struct xt_db *db, struct xt_xpti_layout *layout, const ch
 	char *stored_as = is_place(name)   ? g_strdup(XT_PLACE_STORED_AS)
 			  : is_plain(name) ? g_strdup(name)
 					   : g_strdup_printf("_%d", position);
-	*column =
-		(struct xt_stored_column){g_strdup(name), stored_as, shares_text, XT_NULL, XT_NULL};
+	*column = (struct xt_stored_column){g_strdup(name), stored_as, shares_text, XT_NULL};
 	xt_db_run(db,
 		  "ALTER TABLE %s ADD COLUMN \"%w\";"
-		  "INSERT INTO xpti_columns VALUES (%Q, %d, %Q, %Q, %d, NULL, NULL)",
+		  "INSERT INTO xpti_columns VALUES (%Q, %d, %Q, %Q, %d, NULL)",
 		  layout->stored_as, column->stored_as, layout->name, position, name,
 		  column->stored_as, shares_text);
 }
@@ -199,16 +197,12 @@ int64_t xt_xpti_layout_widen(struct xt_db *db, struct xt_xpti_layout *layout,
 	return left_out;
 }
 
-void xt_xpti_layout_save_patterns(struct xt_db *db, const struct xt_xpti_layout *layout)
+void xt_xpti_layout_save_constants(struct xt_db *db, const struct xt_xpti_layout *layout)
 {
-	g_autoptr(sqlite3_stmt) update =
-		xt_db_prepare(db,
-			      "UPDATE xpti_columns SET constant = ?, counts_from = ? WHERE "
-			      "table_name = %Q AND position = ?",
-			      layout->name);
+	g_autoptr(sqlite3_stmt) update = xt_db_prepare(
+		db, "UPDATE xpti_columns SET constant = ? WHERE table_name = %Q AND position = ?",
+		layout->name);
 	for (size_t at = 0; at < layout->column_count; at++)
-		xt_db_run_with(db, update,
-			       (int64_t[]){layout->columns[at].constant,
-					   layout->columns[at].counts_from, (int64_t)at},
-			       3);
+		xt_db_run_with(db, update, (int64_t[]){layout->columns[at].constant, (int64_t)at},
+			       2);
 }

@@ -8,8 +8,7 @@
 struct xt_stored_column {
 	char *name, *stored_as;
 	bool shares_text;
-	int64_t constant;    /* the integer in every row, or null */
-	int64_t counts_from; /* the first row's integer if each later one is 1 more, or null */
+	int64_t constant; /* the integer in every row, or null */
 };
 
 struct xt_xpti_layout {
@@ -35,4 +34,4 @@ struct xt_xpti_layout *xt_xpti_layout_create(struct xt_db *db, const char *name,
 /* Adds the batch's new columns. Returns how many there was no room for. */
 int64_t xt_xpti_layout_widen(struct xt_db *db, struct xt_xpti_layout *layout,
 			     const struct xt_batch *batch);
-void xt_xpti_layout_save_patterns(struct xt_db *db, const struct xt_xpti_layout *layout);
+void xt_xpti_layout_save_constants(struct xt_db *db, const struct xt_xpti_layout *layout);

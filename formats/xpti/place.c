@@ -14,6 +14,19 @@ static bool is_worth_packing(const struct xt_batch *batch)
 	return levels > 1;
 }
 
+/* False if a level does not fit. */
+XT_VECTORIZED static bool pack_level(int64_t *places, const int64_t *levels, size_t rows,
+				     unsigned shift)
+{
+	uint64_t misfits = 0;
+	for (size_t row = 0; row < rows; row++) {
+		uint64_t level = (uint64_t)levels[row], known = -(uint64_t)xt_known(levels[row]);
+		misfits |= (level | (level + 1)) & known;
+		places[row] |= (int64_t)(((level + 1) & known) << shift);
+	}
+	return misfits <= XT_PLACE_MASK;
+}
+
 struct xt_batch *xt_pack_places(const struct xt_batch *batch)
 {
 	if (!is_worth_packing(batch))
@@ -28,12 +41,8 @@ struct xt_batch *xt_pack_places(const struct xt_batch *batch)
 	bool fits = true;
 	for (size_t column = XT_TASK_SUB; column <= XT_TASK_THREAD; column++) {
 		const int64_t *levels = g_steal_pointer(&packed->batch.columns[column].ints);
-		for (size_t row = 0; levels && row < batch->rows; row++) {
-			bool known = xt_known(levels[row]);
-			fits &= !known || (uint64_t)levels[row] < XT_PLACE_MASK;
-			packed->places[row] |= (known && fits ? levels[row] + 1 : 0)
-					       << xt_place_shift(column);
-		}
+		fits &= !levels ||
+			pack_level(packed->places, levels, batch->rows, xt_place_shift(column));
 	}
 	if (fits)
 		return &packed->batch;

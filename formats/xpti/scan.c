@@ -1,8 +1,11 @@
-/* Rows arrive as the arguments of an aggregate function. SQLite then stays in its own loop,
- * which is much faster than a step for each row and a locking call for each cell. */
+/* A block is read from its strips if each wanted column has one. Else its rows arrive as the
+ * arguments of an aggregate function: SQLite then stays in its own loop, which is much faster
+ * than a step for each row and a locking call for each cell. */
 #include "xpti/scan.h"
 
+#include "stream/writer.h"
 #include "xpti/place.h"
+#include "xpti/strips.h"
 
 enum { RECENT_TEXTS = 1024 };
 
@@ -19,6 +22,7 @@ struct target {
 	const struct xt_stored_column *stored;
 	int column;		    /* in the schema, or -1 */
 	struct recent_text *recent; /* if it holds the schema's text */
+	struct xt_strip *strip;
 };
 
 struct xt_scan {
@@ -28,10 +32,11 @@ struct xt_scan {
 	struct xt_shared_texts *texts;
 	struct xt_builder *builder;
 	sqlite3_stmt *query;
+	const struct xt_xpti_layout *layout;
+	struct xt_strips strips;
 	int64_t *places; /* of the batch's rows, if they are needed */
 	bool takes_every_row;
-	int64_t first_row, rows;
-	int64_t first_id; /* of a file whose task ids just count its rows, or null */
+	int64_t rows;
 	uint32_t batch_number;
 	size_t fetched_count, count; /* The constant columns follow those that are fetched. */
 	struct target targets[XT_XPTI_MOST_COLUMNS];
@@ -98,9 +103,6 @@ static void take_row(sqlite3_context *context, int count, sqlite3_value **cells)
 		else if (type != SQLITE_NULL || (target->column < 0 && !target->ints))
 			set_value(scan, target, row, other_value(cells[at], type));
 	}
-	if (xt_known(scan->first_id))
-		xt_set_int(scan->builder, XT_TASK_ID,
-			   xt_plus(scan->first_id, scan->first_row - 1 + scan->rows));
 	scan->rows++;
 	xt_end_row(scan->builder);
 }
@@ -158,11 +160,6 @@ static void add_target(struct xt_scan *scan, const struct xt_source *source,
 	if (table &&
 	    !xt_source_needs(source, table, column < 0 ? table->column_count : (size_t)column))
 		return;
-	if (table == &xt_task_table && column == XT_TASK_ID && scan->takes_every_row &&
-	    xt_known(stored->counts_from)) {
-		scan->first_id = stored->counts_from;
-		return;
-	}
 	bool holds_text = column >= 0 && table->columns[column].type == XT_TEXT;
 	scan->targets[scan->count++] = (struct target){
 		NULL, stored, column, holds_text ? g_new0(struct recent_text, RECENT_TEXTS) : NULL};
@@ -183,7 +180,8 @@ struct xt_scan *xt_scan_open(struct xt_source *source, struct xt_shared_texts *t
 				 texts->db,
 				 texts,
 				 .takes_every_row = !condition,
-				 .first_id = XT_NULL,
+				 .layout = layout,
+				 .strips = {texts->db, layout->name},
 				 .batch_number = 1};
 	scan->builder = xt_builder_open_named(layout->name, &scan->sink);
 	for (int filled = false; filled <= true; filled++) {
@@ -205,9 +203,54 @@ struct xt_scan *xt_scan_open(struct xt_source *source, struct xt_shared_texts *t
 	return scan;
 }
 
+static bool load_strips(struct xt_scan *scan, int64_t first_row)
+{
+	for (struct target *target = scan->targets; target < scan->targets + scan->fetched_count;
+	     target++) {
+		if (!target->strip)
+			target->strip = g_new(struct xt_strip, 1);
+		bool is_extra = target->column < 0 &&
+				!target->ints; /* Even its nulls add it to the batch. */
+		if (is_extra ||
+		    !xt_strip_load(&scan->strips, first_row,
+				   (size_t)(target->stored - scan->layout->columns), target->strip))
+			return false;
+	}
+	return scan->fetched_count > 0; /* Else nothing vouches for the rows. */
+}
+
+/* The first row that is known makes the batch's cells. Integers then move all at once. */
+static void take_strip(struct xt_scan *scan, struct target *target)
+{
+	const int64_t *values = target->strip->values;
+	size_t row = 0;
+	for (; row < XT_BLOCK_ROWS && !target->ints && !xt_failed(scan->db->err); row++) {
+		if (xt_known(values[row]))
+			set_integer(scan, target, row, values[row]);
+		if (scan->builder->batch->text_bytes > XT_LARGEST_BATCH)
+			xt_db_fail_damaged(scan->db, "its shared texts are too long");
+	}
+	if (target->ints)
+		memcpy(target->ints + row, values + row, (XT_BLOCK_ROWS - row) * sizeof *values);
+}
+
+static void take_strips(struct xt_scan *scan)
+{
+	xt_builder_flush(scan->builder);
+	g_assert(scan->builder->batch->capacity >= XT_BLOCK_ROWS);
+	for (size_t at = 0; at < scan->fetched_count; at++)
+		take_strip(scan, &scan->targets[at]);
+	scan->builder->batch->rows = XT_BLOCK_ROWS;
+	xt_builder_flush(scan->builder);
+}
+
 void xt_scan_rows(struct xt_scan *scan, int64_t first_row, int64_t last_row)
 {
-	scan->first_row = first_row;
+	if (scan->takes_every_row && last_row - first_row + 1 == XT_BLOCK_ROWS &&
+	    load_strips(scan, first_row)) {
+		take_strips(scan);
+		return;
+	}
 	scan->rows = 0;
 	xt_db_bind_int(scan->query, 1, first_row);
 	xt_db_bind_int(scan->query, 2, last_row);
@@ -220,8 +263,11 @@ void xt_scan_rows(struct xt_scan *scan, int64_t first_row, int64_t last_row)
 void xt_scan_close(struct xt_scan *scan)
 {
 	xt_builder_close(scan->builder);
-	for (size_t at = 0; at < scan->count; at++)
+	for (size_t at = 0; at < scan->count; at++) {
 		g_free(scan->targets[at].recent);
+		g_free(scan->targets[at].strip);
+	}
+	sqlite3_finalize(scan->strips.statement);
 	g_free(scan->places);
 	sqlite3_finalize(scan->query);
 	sqlite3_reset(scan->texts->statement);

@@ -22,18 +22,22 @@ static const char own_tables[] =
 	"INSERT INTO xpti_state VALUES (0, 1);"
 	"CREATE TABLE xpti_tables (name, stored_as);"
 	"CREATE TABLE xpti_columns (table_name, position, name, stored_as, shares_text, constant,"
-	" counts_from, PRIMARY KEY (table_name, position)) WITHOUT ROWID;"
+	" PRIMARY KEY (table_name, position)) WITHOUT ROWID;"
 	"CREATE TABLE xpti_texts (id INTEGER PRIMARY KEY, text);"
 	"CREATE TABLE xpti_blocks (table_name, first_row, last_row, least_ns, greatest_ns,"
 	" least_id, greatest_id, PRIMARY KEY (table_name, first_row)) WITHOUT ROWID;"
+	"CREATE TABLE xpti_strips (table_name, first_row, position, least, codes,"
+	" UNIQUE (table_name, first_row, position));"
 	"CREATE TABLE xpti_kernels (kernel INTEGER PRIMARY KEY, count, active_ns);"
 	"CREATE TABLE xpti_caches (level INTEGER PRIMARY KEY, hits, misses);";
 
 static void open_file(struct xt_xpti_writer *writer)
 {
 	xt_db_open(&writer->db, writer->path, "mode=rw");
-	xt_db_run(&writer->db, "PRAGMA page_size = 16384; PRAGMA secure_delete = OFF;"
-			       "PRAGMA synchronous = OFF");
+	/* Large pages fill faster, but each commit of a recording rewrites a few whole ones. */
+	xt_db_run(&writer->db,
+		  "PRAGMA page_size = %d; PRAGMA secure_delete = OFF; PRAGMA synchronous = OFF",
+		  writer->mode == XT_XPTI_LIVE ? 16 << 10 : 64 << 10);
 }
 
 static void go_live(struct xt_xpti_writer *writer)

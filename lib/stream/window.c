@@ -47,6 +47,11 @@ XT_VECTORIZED static struct xt_extent extent_of(const int64_t *times, size_t cou
 	return (struct xt_extent){xt_known(last) ? before_first + 1 : XT_NULL, last};
 }
 
+struct xt_extent xt_extent_of(const int64_t *times, size_t count)
+{
+	return extent_of(times, count);
+}
+
 struct xt_extent xt_column_extent(const struct xt_batch *batch, size_t column)
 {
 	const int64_t *times = batch->columns[column].ints;

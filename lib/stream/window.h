@@ -8,6 +8,7 @@ struct xt_extent {
 };
 
 struct xt_extent xt_row_extent(const struct xt_batch *batch, size_t row);
+struct xt_extent xt_extent_of(const int64_t *times, size_t count);
 struct xt_extent xt_column_extent(const struct xt_batch *batch, size_t column);
 struct xt_extent xt_batch_extent(const struct xt_batch *batch);
 
