@@ -22,7 +22,7 @@ static void begin_profile(struct xt_check_profile *profile)
 {
 	for (int side = 0; side < SIDES; side++) {
 		profile->steps[side] = xt_sorter_open(xt_memory_budget() / 16, profile->err);
-		profile->tasks[side] = xt_sorter_open(xt_memory_budget() / 4, profile->err);
+		profile->tasks[side] = xt_sorter_open(xt_memory_budget() / 16, profile->err);
 	}
 	profile->task_count = 0;
 }
