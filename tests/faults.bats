@@ -153,6 +153,12 @@ teardown() { :; }
 	done
 }
 
+@test "a recording with no room for even an empty file leaves none" {
+	xtop-read "$SMALL" >../small.xts
+	run -1 bash -c 'ulimit -f 40; exec xtop-write --run runs <../small.xts'
+	same "${#lines[@]} $(ls -A runs)" '1 '
+}
+
 @test "a full standard output fails each command with one line" {
 	for command in "${COMMANDS[@]}"; do
 		[[ $command != import* && $command != export* ]] || continue
@@ -206,6 +212,10 @@ teardown() { :; }
 		done
 	done
 	((failures > 0 && failures < 9))
+	run -1 bash -c 'ulimit -d 6000; exec xtop-sort task --sort active <../tasks.xts >/dev/null'
+	same "$output" 'xtop-sort: out of memory; allow more, or give a smaller --memory'
+	gzip -1 ../tasks.xts # A thread with this stack cannot start, so none reads ahead.
+	same "$(ulimit -s 4000000 -v 2000000 && xtop-read ../tasks.xts.gz | xtop-csv task | wc -l)" 200001
 }
 
 @test "a reader that leaves early gets no message" {

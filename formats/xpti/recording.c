@@ -1,5 +1,7 @@
 #include "xpti/recording.h"
 
+#include <unistd.h>
+
 #include "stream/span.h"
 #include "stream/spool.h"
 #include "xpti/naming.h"
@@ -102,6 +104,15 @@ static bool take_over_host_file(struct xt_recording *recording, struct xt_record
 	return true;
 }
 
+static void add_file(struct xt_recording *recording, struct xt_recorded_file facts)
+{
+	struct xt_xpti_writer *writer = xt_xpti_create(facts.path, facts.path, XT_XPTI_LIVE,
+						       recording->warnings, recording->err);
+	recording->files[recording->file_count++] = (struct file){facts, writer};
+	if (xt_failed(recording->err)) /* It holds nothing, and would hide the run before. */
+		unlink(facts.path);
+}
+
 static void need_file(struct xt_recording *recording, int64_t device)
 {
 	if (file_of(recording, device) || xt_failed(recording->err))
@@ -109,9 +120,7 @@ static void need_file(struct xt_recording *recording, int64_t device)
 	char *path = xt_naming_create(&recording->naming, device, recording->err);
 	struct xt_recorded_file facts = {path, device, 0};
 	if (path && !take_over_host_file(recording, facts))
-		recording->files[recording->file_count++] =
-			(struct file){facts, xt_xpti_create(path, path, XT_XPTI_LIVE,
-							    recording->warnings, recording->err)};
+		add_file(recording, facts);
 	distribute_waiting(recording);
 }
 

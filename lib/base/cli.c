@@ -9,6 +9,7 @@
 
 #include "base/io.h"
 #include "base/spill.h"
+#include "base/temporary.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -56,6 +57,20 @@ void xt_die_usage(const char *format, ...)
 	if (writes_stream && !isatty(STDOUT_FILENO))
 		xt_write_all(STDOUT_FILENO, abort_batch, strlen(abort_batch));
 	exit(XT_MISUSE);
+}
+
+/* GLib's own end is a signal, and a message that names no remedy. This allocates nothing. */
+static void die_in_glib(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+			const char *message, G_GNUC_UNUSED void *context)
+{
+	char line[512];
+	snprintf(line, sizeof line, "%s: %.400s\n", program,
+		 strstr(message, "failed to allocate")
+			 ? "out of memory; allow more, or give a smaller --memory"
+			 : message);
+	xt_write_all(STDERR_FILENO, line, strlen(line));
+	xt_temporary_remove_all();
+	_exit(XT_FAILURE);
 }
 
 void xt_refuse_terminal(void)
@@ -153,6 +168,7 @@ char **xt_cli_init(const struct xt_cli *cli, int argc, char **argv)
 	}
 	if (getenv("XTOP_IS_STAGE")) /* Else it would run on, and write a result for nobody. */
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
+	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, die_in_glib, NULL);
 	/* Each batch frees what the next one needs: keep that from going back to the kernel. */
 	mallopt(M_MMAP_THRESHOLD, 1 << 20);
 	mallopt(M_TRIM_THRESHOLD, 4 << 20);

@@ -57,7 +57,7 @@ static void stop(struct xt_input *input)
 {
 	struct ahead *ahead = input->decoder;
 	g_async_queue_push_front(ahead->empty, ahead); /* No piece, but the sign to stop. */
-	g_thread_join(ahead->thread);
+	g_clear_pointer(&ahead->thread, g_thread_join);
 	g_async_queue_unref(ahead->empty);
 	g_async_queue_unref(ahead->full);
 	xt_input_close(ahead->source);
@@ -78,6 +78,11 @@ struct xt_input *xt_read_ahead(struct xt_input *source, struct xt_error **source
 	input->fill = fill;
 	input->close = stop;
 	*source_err = &ahead->err;
-	ahead->thread = g_thread_new("read ahead", fetch, ahead);
-	return input;
+	ahead->thread = g_thread_try_new("read ahead", fetch, ahead, NULL);
+	if (ahead->thread)
+		return input;
+	*source_err = source->err; /* A job at its limit of threads can still read. */
+	ahead->source = NULL;
+	xt_input_close(input);
+	return source;
 }

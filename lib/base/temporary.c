@@ -8,7 +8,7 @@
 
 static const char *volatile paths[256];
 
-static void remove_all(void)
+void xt_temporary_remove_all(void)
 {
 	for (size_t slot = 0; slot < G_N_ELEMENTS(paths); slot++)
 		if (paths[slot])
@@ -17,7 +17,7 @@ static void remove_all(void)
 
 static void remove_all_and_die(int number)
 {
-	remove_all();
+	xt_temporary_remove_all();
 	signal(number, SIG_DFL);
 	raise(number);
 }

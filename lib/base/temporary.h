@@ -7,3 +7,6 @@ int xt_temporary_create(char *pattern, int mode);
 
 /* Call once the file has been renamed or removed. */
 void xt_temporary_forget(const char *path);
+
+/* For a process that must end at once. Safe in a signal handler. */
+void xt_temporary_remove_all(void);
