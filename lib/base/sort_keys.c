@@ -9,6 +9,7 @@
 #include "base/spill.h"
 
 enum { LEAST_CAPACITY = 1024, LEAST_READ_AHEAD = 128, MOST_READ_AHEAD = 8192, MOST_RUNS = 1024 };
+enum { NARROW = sizeof(uint32_t), WIDE = sizeof(int64_t) };
 
 /* On disk a run is its keys, or their distances from the one before if all fit in 32 bits. */
 struct run {
@@ -25,6 +26,8 @@ struct xt_key_sorter {
 	size_t count, capacity;
 	struct xt_spill *spill;
 	GArray *runs;
+	int64_t last_written;
+	bool may_extend; /* the last run */
 
 	bool reading;
 	int64_t *ahead; /* shared out among the first `merging` runs */
@@ -89,19 +92,42 @@ XT_VECTORIZED static uint64_t narrow_distances(uint32_t *distances, const int64_
 	return bits;
 }
 
+/* Keys that carry on from the last run join it, so input that is in order makes just one. */
+static struct run *run_to_write(struct xt_key_sorter *sorter, size_t width)
+{
+	int64_t first = sorter->keys[0];
+	uint64_t distance = (uint64_t)first - (uint64_t)sorter->last_written;
+	if (sorter->may_extend && first >= sorter->last_written) {
+		struct run *last = &g_array_index(sorter->runs, struct run, sorter->runs->len - 1);
+		if (last->width == WIDE || (width == NARROW && distance <= UINT32_MAX)) {
+			*(uint32_t *)sorter->scratch = (uint32_t)distance;
+			return last;
+		}
+		width = WIDE; /* which anything can extend */
+	}
+	struct run run = {xt_spill_size(sorter->spill), .width = width, .latest = first};
+	g_array_append_val(sorter->runs, run);
+	sorter->may_extend = true;
+	return &g_array_index(sorter->runs, struct run, sorter->runs->len - 1);
+}
+
+static void spill_keys(struct xt_key_sorter *sorter)
+{
+	if (!sorter->spill)
+		sorter->spill = xt_spill_open(sorter->err);
+	uint64_t bits = narrow_distances((uint32_t *)sorter->scratch, sorter->keys, sorter->count);
+	struct run *run = run_to_write(sorter, bits <= UINT32_MAX ? NARROW : WIDE);
+	xt_spill_write(sorter->spill, run->width == NARROW ? sorter->scratch : sorter->keys,
+		       sorter->count * run->width);
+	run->unread += sorter->count;
+	sorter->last_written = sorter->keys[sorter->count - 1];
+	sorter->count = 0;
+}
+
 static void spill_run(struct xt_key_sorter *sorter)
 {
 	sort_in_memory(sorter);
-	if (!sorter->spill)
-		sorter->spill = xt_spill_open(sorter->err);
-	bool fits = narrow_distances((uint32_t *)sorter->scratch, sorter->keys, sorter->count) <=
-		    UINT32_MAX;
-	struct run run = {xt_spill_size(sorter->spill), sorter->count,
-			  fits ? sizeof(uint32_t) : sizeof(int64_t), sorter->keys[0]};
-	xt_spill_write(sorter->spill, fits ? sorter->scratch : sorter->keys,
-		       sorter->count * run.width);
-	g_array_append_val(sorter->runs, run);
-	sorter->count = 0;
+	spill_keys(sorter);
 }
 
 void xt_key_sorter_add(struct xt_key_sorter *sorter, const int64_t *keys, size_t count)
@@ -120,7 +146,7 @@ static void read_ahead(struct xt_key_sorter *sorter, struct run *run)
 	size_t kept = run->count - run->taken, wanted = MIN(sorter->read_ahead - kept, run->unread);
 	memmove(run->ahead, run->ahead + run->taken, kept * sizeof *run->ahead);
 	int64_t *keys = run->ahead + kept;
-	uint32_t *distances = run->width == sizeof(uint32_t) ? (uint32_t *)sorter->scratch : NULL;
+	uint32_t *distances = run->width == NARROW ? (uint32_t *)sorter->scratch : NULL;
 	size_t got =
 		xt_spill_read(sorter->spill, run->offset,
 			      distances ? (void *)distances : (void *)keys, wanted * run->width) /
@@ -165,19 +191,23 @@ static bool merge_some(struct xt_key_sorter *sorter)
 static void begin_merge(struct xt_key_sorter *sorter, size_t runs)
 {
 	sorter->merging = runs;
-	sorter->read_ahead = MIN(sorter->capacity / runs, MOST_READ_AHEAD);
+	sorter->read_ahead = MIN(sorter->capacity / MAX(runs, 1), MOST_READ_AHEAD);
 	for (size_t at = 0; at < runs; at++)
 		g_array_index(sorter->runs, struct run, at).ahead =
 			sorter->ahead + at * sorter->read_ahead;
 }
 
-static void merge_into_one_run(struct xt_key_sorter *sorter, size_t runs)
+/* The result is one run, or two if its keys turn out to lie too far apart for a narrow one. */
+static void merge_first_runs(struct xt_key_sorter *sorter, size_t runs)
 {
-	struct run merged = {xt_spill_size(sorter->spill), .width = sizeof(int64_t)};
-	for (begin_merge(sorter, runs); merge_some(sorter); merged.unread += sorter->count)
-		xt_spill_write(sorter->spill, sorter->keys, sorter->count * merged.width);
+	uint64_t begin = g_array_index(sorter->runs, struct run, 0).offset;
+	sorter->may_extend = false;
+	for (begin_merge(sorter, runs); merge_some(sorter);)
+		spill_keys(sorter);
 	g_array_remove_range(sorter->runs, 0, (guint)runs);
-	g_array_append_val(sorter->runs, merged);
+	if (sorter->runs->len)
+		xt_spill_release(sorter->spill, begin,
+				 g_array_index(sorter->runs, struct run, 0).offset);
 }
 
 static void start_merging(struct xt_key_sorter *sorter)
@@ -186,7 +216,7 @@ static void start_merging(struct xt_key_sorter *sorter)
 	sorter->ahead = g_new(int64_t, sorter->capacity);
 	size_t at_once = MIN(sorter->capacity / LEAST_READ_AHEAD, MOST_RUNS);
 	while (sorter->runs->len > at_once)
-		merge_into_one_run(sorter, MIN(at_once, sorter->runs->len - at_once + 1));
+		merge_first_runs(sorter, MIN(at_once, sorter->runs->len - at_once + 2));
 	begin_merge(sorter, sorter->runs->len);
 }
 

@@ -100,6 +100,12 @@ size_t xt_spill_read(struct xt_spill *spill, uint64_t offset, void *bytes, size_
 	return size;
 }
 
+void xt_spill_release(struct xt_spill *spill, uint64_t begin, uint64_t end)
+{
+	fallocate(spill->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)begin,
+		  (off_t)(end - begin));
+}
+
 void xt_spill_close(struct xt_spill *spill)
 {
 	if (spill && spill->fd >= 0)

@@ -19,4 +19,6 @@ void xt_spill_write(struct xt_spill *spill, const void *bytes, size_t size);
 uint64_t xt_spill_size(const struct xt_spill *spill);
 /* Copies up to size bytes from offset, and returns how many: 0 at the end or on failure. */
 size_t xt_spill_read(struct xt_spill *spill, uint64_t offset, void *bytes, size_t size);
+/* Gives the room of these bytes back, where the file system can. Never read them again. */
+void xt_spill_release(struct xt_spill *spill, uint64_t begin, uint64_t end);
 void xt_spill_close(struct xt_spill *spill); /* Accepts NULL. */

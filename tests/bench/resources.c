@@ -21,7 +21,7 @@ static int64_t spilled_by(int pid)
 		struct stat file;
 		if (target && g_pattern_match_simple("*/xtop-* (deleted)", target) &&
 		    stat(link, &file) == 0)
-			bytes += file.st_size;
+			bytes += file.st_blocks * 512;
 	}
 	return bytes;
 }

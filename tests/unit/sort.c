@@ -82,7 +82,7 @@ static int by_value(const void *a, const void *b)
 	       (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-enum shape { WITH_EXTREMES, CLOSE, RISING, FALLING, EQUAL, SHAPES };
+enum shape { WITH_EXTREMES, CLOSE, RISING, FALLING, EQUAL, LEAPING, SHAPES };
 
 static void sort_keys_shaped(enum shape shape, size_t count, size_t budget)
 {
@@ -90,7 +90,10 @@ static void sort_keys_shaped(enum shape shape, size_t count, size_t budget)
 	g_autofree int64_t *keys = g_new(int64_t, count + 1);
 	for (size_t at = 0; at < count; at++) {
 		int64_t jitter = g_rand_int_range(dice, -3000, 3000), place = (int64_t)at * 7;
-		keys[at] = (int64_t[]){random_key(dice), jitter, place + jitter, -place, 5}[shape];
+		int64_t leap = (int64_t)(at / 1024 % 11)
+			       << 33; /* between runs, and never within one */
+		keys[at] = (int64_t[]){random_key(dice), jitter, place + jitter,
+				       -place,		 5,	 leap + place}[shape];
 	}
 	struct xt_error err = {0};
 	struct xt_key_sorter *sorter = xt_key_sorter_open(budget, &err);
