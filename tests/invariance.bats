@@ -2,6 +2,7 @@
 # What must change no result: the order of the rows, the size of the batches, the memory budget,
 # and a trip through any of xtop's own formats.
 load helpers
+load drawing
 load reference
 
 QUESTIONS=(

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Awkward paths and names work in every command and stay text, and the locale changes no result.
 load helpers
+load drawing
 load reference
 
 # It starts like an option, and has what a shell, a glob, SQLite's URIs and a terminal would act on.
