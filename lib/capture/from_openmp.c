@@ -174,9 +174,19 @@ static void take_join(struct xt_process *process, const struct xt_delivery *even
 	g_hash_table_remove(process->open_regions, GSIZE_TO_POINTER(event->head.key));
 }
 
+static void take_implied_stop(struct xt_process *process, const struct xt_delivery *start)
+{
+	struct xt_delivery stop; /* Too large to clear, and only its head is read. */
+	stop.head = (struct xt_event){XT_EVENT_OMP_STOP, .detail = start->omp_work.stopped % 2,
+				      .ns = start->head.ns, .key = start->omp_work.stopped / 2};
+	take_stop(process, &stop);
+}
+
 void xt_take_openmp(struct xt_process *process, const struct xt_delivery *event)
 {
 	enum xt_event_type type = event->head.type;
+	if ((type == XT_EVENT_OMP_RUN || type == XT_EVENT_OMP_SHARE) && event->omp_work.stopped)
+		take_implied_stop(process, event);
 	if (type == XT_EVENT_OMP_STOP)
 		take_stop(process, event);
 	else if (type == XT_EVENT_OMP_RUN)

@@ -7,7 +7,7 @@
 
 #include "probe/session.h"
 
-enum { KEYS_AT_ONCE = 1024, FETCH_AHEAD_BYTES = 512 };
+enum { KEYS_AT_ONCE = 1024 };
 
 struct cursor {
 	struct xt_buffer *buffer;
@@ -97,20 +97,11 @@ static void append(struct cursor *cursor, const struct xt_event *event, size_t s
 		   const char *text, size_t length, size_t total)
 {
 	char *at = cursor->buffer->events + cursor->used;
-	__builtin_prefetch(at + FETCH_AHEAD_BYTES, 1); /* The reader's core had these lines last. */
-	/* The event has just been written in words, and memcpy's wider loads would wait for those.
-	 */
-	for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
-		uint64_t word;
-		memcpy(&word, (const char *)event + done, sizeof word);
-		*(volatile uint64_t *)(at + done) = word;
-	}
-	if (length) {
-		memset(at + total - 8, 0, 8);
+	memset(at + total - 8, 0, 8);
+	memcpy(at, event, size);
+	if (length)
 		memcpy(at + size, text, length);
-	}
-	memcpy(at + offsetof(struct xt_event, size), &(uint16_t){(uint16_t)total},
-	       sizeof event->size);
+	((struct xt_event *)at)->size = (uint16_t)total;
 	cursor->used += total;
 	atomic_store_explicit(&cursor->buffer->used, (uint32_t)cursor->used, memory_order_release);
 }

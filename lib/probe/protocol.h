@@ -177,4 +177,5 @@ struct xt_omp_work_event {
 	int64_t fork_ns;
 	int32_t fork_tid, cpu;
 	uint32_t team_thread, team_size;
+	uint64_t stopped; /* in place of an _OMP_STOP just before: twice its key, plus its detail */
 };

@@ -40,18 +40,15 @@ static const struct share *innermost_share(const struct thread *thread)
 
 static void stop_piece(struct thread *thread, int64_t now, bool is_over)
 {
-	if (thread->running) {
-		struct xt_event event = {XT_EVENT_OMP_STOP, .detail = is_over, .ns = now,
-					 .key = thread->running};
-		xt_probe_put(&event, sizeof event, NULL);
-	}
+	struct xt_event event = {XT_EVENT_OMP_STOP, .detail = is_over, .ns = now,
+				 .key = thread->running};
 	thread->running = 0;
+	xt_probe_put(&event, sizeof event, NULL);
 }
 
-static void start_piece(struct thread *thread, int64_t now, ompt_data_t *task)
+static void start_piece(struct thread *thread, int64_t now, ompt_data_t *task, bool last_is_over)
 {
-	if (!task || !task->value || task->value & IS_WAITING)
-		return;
+	uint64_t stopped = thread->running ? 2 * thread->running + last_is_over : 0;
 	const struct share *share = innermost_share(thread);
 	bool is_share = task->value & IS_SHARE;
 	if (is_share)
@@ -66,7 +63,8 @@ static void start_piece(struct thread *thread, int64_t now, ompt_data_t *task)
 					  .fork_tid = share->region.fork_tid,
 					  .cpu = sched_getcpu(),
 					  .team_thread = share->team_thread,
-					  .team_size = share->team_size};
+					  .team_size = share->team_size,
+					  .stopped = stopped};
 	task->value |= HAS_RUN;
 	xt_probe_put(&event.head, sizeof event, NULL);
 }
@@ -77,11 +75,10 @@ static inline void turn_to(ompt_data_t *next, bool current_is_over)
 	if (!xt_probe_on())
 		return;
 	struct thread *thread = xt_own(&this_thread);
-	if (!thread->running && !(next && next->value))
-		return;
-	int64_t now = xt_now();
-	stop_piece(thread, now, current_is_over);
-	start_piece(thread, now, next);
+	if (next && next->value && !(next->value & IS_WAITING))
+		start_piece(thread, xt_now(), next, current_is_over);
+	else if (thread->running)
+		stop_piece(thread, xt_now(), current_is_over);
 }
 
 static void on_parallel_begin(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *parallel,
