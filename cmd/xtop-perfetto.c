@@ -1,4 +1,6 @@
 /* xtop-perfetto: a stream as a timeline for the Perfetto UI. */
+#include <errno.h>
+
 #include "base/units.h"
 #include "perfetto/perfetto.h"
 #include "stream/pipe.h"
@@ -31,6 +33,7 @@ static const struct xt_cli cli = {
 };
 
 static struct xt_timeline *timeline;
+static struct xt_output *output;
 static struct xt_canvas *canvas;
 static char *announcement;
 
@@ -49,8 +52,7 @@ static char *choose_path(const struct xt_pipe *pipe)
 static void open_canvas(struct xt_pipe *pipe)
 {
 	g_autofree char *path = choose_path(pipe);
-	struct xt_output *output =
-		xt_pipe_output(pipe, path, json ? XT_OUTPUT_TEXT : XT_OUTPUT_BINARY);
+	output = xt_pipe_output(pipe, path, json ? XT_OUTPUT_TEXT : XT_OUTPUT_BINARY);
 	if (!output)
 		return;
 	canvas = (json ? xt_perfetto_json_open : xt_perfetto_protobuf_open)(output->file);
@@ -104,8 +106,8 @@ int main(int argc, char **argv)
 			xt_tell("%s", announcement);
 		totals = xt_timeline_draw(timeline, canvas);
 	}
-	if (canvas)
-		canvas->close(canvas, xt_pipe_ok(pipe));
+	if (canvas && (errno = canvas->close(canvas, xt_pipe_ok(pipe))))
+		xt_output_fail(output);
 	if (xt_pipe_close_outputs(pipe) && totals)
 		report(totals, rows);
 	xt_timeline_close(timeline);

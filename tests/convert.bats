@@ -46,6 +46,11 @@ profile() {
 	done
 }
 
+@test "a write that fails while the input is still being read is named by its cause" {
+	gen-tasks 40000 1 >tasks.csv
+	refuses 1 'No space left on device' xtop convert -q --json tasks.csv -o /dev/full
+}
+
 @test "convert names its output after the profile, and says what it did" {
 	cp "$SMALL" .
 	run -0 --separate-stderr xtop convert small.jsonl

@@ -300,14 +300,15 @@ void xt_perfetto_json_add_rows(struct xt_canvas *canvas, const struct xt_batch *
 		g_string_free(members[--count].key, TRUE);
 }
 
-static void close_writer(struct xt_canvas *canvas, bool whole)
+static int close_writer(struct xt_canvas *canvas, bool whole)
 {
 	struct writer *writer = (struct writer *)canvas;
 	put(writer, "\n]}\n");
-	xt_trace_buffer_close(&writer->out, whole);
+	int error = xt_trace_buffer_close(&writer->out, whole);
 	g_string_free(writer->scratch, TRUE);
 	g_string_free(writer->counter_name, TRUE);
 	g_free(writer);
+	return error;
 }
 
 struct xt_canvas *xt_perfetto_json_open(FILE *file)

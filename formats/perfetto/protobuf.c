@@ -198,11 +198,12 @@ static void count(struct xt_canvas *canvas, const struct xt_canvas_track *counte
 	writer->out.at = wire_close(packet, wire_close(event, at));
 }
 
-static void close_writer(struct xt_canvas *canvas, bool whole)
+static int close_writer(struct xt_canvas *canvas, bool whole)
 {
 	struct writer *writer = (struct writer *)canvas;
-	xt_trace_buffer_close(&writer->out, whole);
+	int error = xt_trace_buffer_close(&writer->out, whole);
 	g_free(writer);
+	return error;
 }
 
 struct xt_canvas *xt_perfetto_protobuf_open(FILE *file)

@@ -7,7 +7,7 @@
 
 #include "base/temporary.h"
 
-static bool fail(struct xt_output *output)
+bool xt_output_fail(struct xt_output *output)
 {
 	if (!output->path)
 		return xt_fail_errno(output->err, "cannot write to standard output");
@@ -61,7 +61,7 @@ struct xt_output *xt_output_open(const char *path, enum xt_output_kind kind, str
 	if (!output->path && kind == XT_OUTPUT_NAMED)
 		xt_fail_usage(err, "this format cannot go to standard output; name a file with -o");
 	else if (!(output->file = output->path ? open_path(output, kind) : stdout))
-		fail(output);
+		xt_output_fail(output);
 	else if (kind == XT_OUTPUT_BINARY && isatty(fileno(output->file)))
 		xt_fail_usage(err,
 			      "will not write binary data to a terminal; redirect it, or use -o");
@@ -72,7 +72,7 @@ struct xt_output *xt_output_open(const char *path, enum xt_output_kind kind, str
 
 bool xt_output_flush(struct xt_output *output)
 {
-	return (fflush(output->file) == 0 && !ferror(output->file)) || fail(output);
+	return (fflush(output->file) == 0 && !ferror(output->file)) || xt_output_fail(output);
 }
 
 /* linkat will not replace a file and rename will, so a nameless file takes two steps. */
@@ -99,7 +99,7 @@ void xt_output_close(struct xt_output *output)
 		return;
 	if (!xt_failed(output->err) && xt_output_flush(output) && output->target &&
 	    !put_in_place(output))
-		fail(output);
+		xt_output_fail(output);
 	if (output->file && output->file != stdout)
 		fclose(output->file);
 	if (output->temporary && xt_failed(output->err))

@@ -22,5 +22,7 @@ enum xt_output_kind {
 /* A path of NULL or "-" is standard output. Returns NULL on failure. */
 struct xt_output *xt_output_open(const char *path, enum xt_output_kind kind, struct xt_error *err);
 bool xt_output_flush(struct xt_output *output);
+/* For a write that went past `file`, and set errno. Returns false. */
+bool xt_output_fail(struct xt_output *output);
 /* Puts the file in place unless err has failed, else discards it. Accepts NULL. */
 void xt_output_close(struct xt_output *output);

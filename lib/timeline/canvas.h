@@ -39,6 +39,7 @@ struct xt_canvas {
 	void (*end)(struct xt_canvas *canvas, uint32_t lane, int64_t ns);
 	void (*count)(struct xt_canvas *canvas, const struct xt_canvas_track *counter, int64_t ns,
 		      double value);
-	/* Frees the canvas. It writes what is left only if the picture is whole. */
-	void (*close)(struct xt_canvas *canvas, bool whole);
+	/* Frees the canvas. It writes what is left only if the picture is whole.
+	 * Returns 0, or the errno of a failed write. */
+	int (*close)(struct xt_canvas *canvas, bool whole);
 };

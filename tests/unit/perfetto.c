@@ -87,7 +87,7 @@ static Pf__Trace *write_and_read(const struct sample *samples)
 		canvas->end(canvas, sample->slice.lane, sample->end_ns);
 		canvas->count(canvas, &counter, sample->end_ns, sample->count);
 	}
-	canvas->close(canvas, true);
+	g_assert_cmpint(canvas->close(canvas, true), ==, 0);
 	g_autoptr(GMappedFile) written = g_mapped_file_new_from_fd(fileno(file), FALSE, NULL);
 	fclose(file);
 	return pf__trace__unpack(NULL, g_mapped_file_get_length(written),
