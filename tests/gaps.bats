@@ -17,6 +17,21 @@ load questions
 	same "$(as_csv culprit,count,total gaps --by culprit in.jsonl)" $'(queue),2,200\nwork,1,70\n(unknown),1,50\n(untraced),2,30'
 }
 
+@test "of two equal ranges within the culprit, the same is named however many pieces the gap has" {
+	for names in 'left right' 'right left'; do
+		for pieces in 0 20; do
+			{
+				task a 0 0 100 && task b 2000 2000 2100 && span work operator 100 1000
+				span "${names% *}" operator 100 550 && span "${names#* }" operator 550 1000
+				for at in $(seq "$pieces"); do span "short$at" operator $((1000 + 40 * at)) $((1040 + 40 * at)); done
+				span rest operator 1900 2000 && span pause operator 1000 1040
+			} >in.jsonl
+			as_csv culprit,innermost gaps in.jsonl
+		done
+	done >answers
+	[[ $(sort -u answers) == work,@(left|right) ]]
+}
+
 @test "a sleeping data loader is named, and not the wrappers of the step" {
 	training 140 140 140 140 >in.jsonl
 	same "$(answer 'map([.cause, .culprit, .innermost, .duration_ns]) | unique' gaps in.jsonl)" \

@@ -85,6 +85,14 @@ static bool add_to_few(struct xt_open_gap *open, struct xt_gap_share piece)
 	return true;
 }
 
+static void move_to_many(struct xt_gap_report *report, struct xt_open_gap *open)
+{
+	open->many = g_new(struct xt_heaviest, 1);
+	*open->many = xt_heaviest_open(report->names, xt_memory_budget() / 32, report->err);
+	for (size_t at = 0; at < open->count; at++)
+		note_innermost(report, open, open->few[at]);
+}
+
 static void end_piece(struct xt_gap_report *report, struct xt_open_gap *open)
 {
 	struct xt_gap_share piece = {open->latest.culprit, open->latest.innermost,
@@ -95,12 +103,8 @@ static void end_piece(struct xt_gap_report *report, struct xt_open_gap *open)
 	open->since = open->latest.until;
 	if (add_to_few(open, piece))
 		return;
-	if (!open->many) {
-		open->many = g_new(struct xt_heaviest, 1);
-		*open->many = xt_heaviest_open(report->names, xt_memory_budget() / 32, report->err);
-		for (size_t at = 0; at < open->count; at++)
-			note_innermost(report, open, open->few[at]);
-	}
+	if (!open->many)
+		move_to_many(report, open);
 	note_innermost(report, open, piece);
 }
 
@@ -135,6 +139,16 @@ static void weigh(struct xt_gap_report *report, const struct xt_gap *gap, struct
 			innermost};
 }
 
+static bool has_tie(const struct xt_open_gap *open)
+{
+	for (size_t at = 0; at < open->count; at++)
+		for (size_t other = 0; other < at; other++)
+			if (open->few[at].culprit == open->few[other].culprit &&
+			    open->few[at].length == open->few[other].length)
+				return true;
+	return false;
+}
+
 static void weigh_few(struct xt_gap_report *report, struct xt_open_gap *open,
 		      struct verdict *verdict)
 {
@@ -161,6 +175,8 @@ static void weigh_host_time(struct xt_gap_report *report, struct xt_open_gap *op
 			    struct verdict *verdict)
 {
 	end_piece(report, open);
+	if (!open->many && report->rows && has_tie(open)) /* so that one rule settles every tie */
+		move_to_many(report, open);
 	if (!open->many) {
 		weigh_few(report, open, verdict);
 		return;
