@@ -2,23 +2,28 @@
 
 #include <glib.h>
 
-void xt_span_edges_add(struct xt_span_edges *edges, const int64_t *begins, const int64_t *lengths,
-		       size_t count)
+struct xt_extent xt_span_edges_add(struct xt_span_edges *edges, const int64_t *begins,
+				   const int64_t *lengths, size_t count)
 {
 	if (!edges->begins) {
 		edges->begins = xt_key_sorter_open(edges->budget / 2, edges->err);
 		edges->ends = xt_key_sorter_open(edges->budget / 2, edges->err);
 	}
 	g_autofree int64_t *opens = g_new(int64_t, count), *closes = g_new(int64_t, count);
+	int64_t first = INT64_MAX, last = XT_NULL;
 	size_t kept = 0;
 	for (size_t at = 0; at < count; at++) {
-		if (lengths[at] > 0) {
-			opens[kept] = begins[at];
-			closes[kept++] = begins[at] + lengths[at];
-		}
+		if (!xt_known(lengths[at]))
+			continue;
+		opens[kept] = begins[at];
+		closes[kept] = begins[at] + lengths[at];
+		first = MIN(first, opens[kept]);
+		last = MAX(last, closes[kept]);
+		kept += lengths[at] > 0;
 	}
 	xt_key_sorter_add(edges->begins, opens, kept);
 	xt_key_sorter_add(edges->ends, closes, kept);
+	return (struct xt_extent){xt_known(last) ? first : XT_NULL, last};
 }
 
 void xt_span_edges_clear(struct xt_span_edges *edges)

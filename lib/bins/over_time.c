@@ -45,14 +45,10 @@ struct xt_over_time *xt_over_time_open(size_t budget, struct xt_error *err)
 static void add_spans(struct xt_over_time *series, struct side *side, const int64_t *begins,
 		      const int64_t *lengths, size_t count)
 {
-	for (size_t at = 0; at < count; at++) {
-		if (!xt_known(lengths[at]))
-			continue;
-		side->has_spans = true;
-		series->first = xt_least(series->first, begins[at]);
-		series->last = xt_greatest(series->last, begins[at] + lengths[at]);
-	}
-	xt_span_edges_add(&side->edges, begins, lengths, count);
+	struct xt_extent extent = xt_span_edges_add(&side->edges, begins, lengths, count);
+	side->has_spans |= xt_known(extent.first);
+	series->first = xt_least(series->first, extent.first);
+	series->last = xt_greatest(series->last, extent.last);
 }
 
 void xt_over_time_add(struct xt_over_time *series, const struct xt_batch *tasks)

@@ -51,15 +51,14 @@ struct xt_timing {
 	struct xt_distribution *overheads;
 	xt_wide queue_ns; /* The rest of the overhead is the return. */
 	bool has_returns, has_wall;
-	int64_t wall_begin, wall_end; /* of this profile; the first is greater while it has none */
+	struct xt_extent wall; /* of this profile */
 };
 
 struct xt_timing *xt_timing_open(size_t budget, struct xt_error *err)
 {
 	struct xt_timing *timing = g_new(struct xt_timing, 1);
 	*timing = (struct xt_timing){.overheads = xt_distribution_open(err),
-				     .wall_begin = INT64_MAX,
-				     .wall_end = INT64_MIN};
+				     .wall = {XT_NULL, XT_NULL}};
 	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++) {
 		side->lengths = xt_distribution_open(err);
 		side->concurrency.edges = (struct xt_span_edges){budget / SIDES, err};
@@ -70,17 +69,9 @@ struct xt_timing *xt_timing_open(size_t budget, struct xt_error *err)
 static void add_spans(struct xt_timing *timing, struct side *side, const int64_t *begins,
 		      const int64_t *lengths, size_t count)
 {
-	int64_t first = timing->wall_begin, last = timing->wall_end;
-	for (size_t at = 0; at < count; at++) {
-		if (xt_known(lengths[at])) {
-			first = MIN(first, begins[at]);
-			last = MAX(last, begins[at] + lengths[at]);
-		}
-	}
-	timing->wall_begin = first;
-	timing->wall_end = last;
+	timing->wall = xt_extent_union(
+		timing->wall, xt_span_edges_add(&side->concurrency.edges, begins, lengths, count));
 	xt_distribution_add(side->lengths, lengths, count);
-	xt_span_edges_add(&side->concurrency.edges, begins, lengths, count);
 }
 
 void xt_timing_add(struct xt_timing *timing, const struct xt_batch *tasks)
@@ -109,14 +100,13 @@ void xt_timing_add(struct xt_timing *timing, const struct xt_batch *tasks)
 
 void xt_timing_end_profile(struct xt_timing *timing)
 {
-	if (timing->wall_begin > timing->wall_end)
+	if (!xt_known(timing->wall.first))
 		return;
 	for (struct side *side = timing->sides; side < timing->sides + SIDES; side++)
-		xt_concurrency_end_profile(&side->concurrency, timing->wall_begin,
-					   timing->wall_end);
+		xt_concurrency_end_profile(&side->concurrency, timing->wall.first,
+					   timing->wall.last);
 	timing->has_wall = true;
-	timing->wall_begin = INT64_MAX;
-	timing->wall_end = INT64_MIN;
+	timing->wall = (struct xt_extent){XT_NULL, XT_NULL};
 }
 
 static void set_duration(struct xt_builder *row, const struct side *side,
