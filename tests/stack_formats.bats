@@ -51,6 +51,14 @@ MILL=$FIXTURES/stacks/mill.perf.txt
 		$'cpu-clock,g,g.h,3,5,true\ncpu-clock,f,f.c,8,0,false'
 }
 
+@test "perf script: headings without a time, and frames without an indent" {
+	printf '%b\n' 'Worker 1 4711 cycles: ' '\t 10 g (/bin/a)' '\t 20 f (/bin/a)' '' \
+		'a 4711/4712 [003]    1001001 cycles:u: ' '20 f (/bin/a)' '' >old.txt
+	same "$(rows sample '[.event, .pid, .tid, .cpu, .ts_ns, .weight]' old.txt)" \
+		$'["cycles",null,4711,null,null,null]\n["cycles",4711,4712,3,null,1001001]'
+	same "$(xtop stacks --strict old.txt --folded | sort)" $'f 1\nf;g 1'
+}
+
 @test "perf script: a cut or damaged stack is marked, with a warning" {
 	head -c -20 "$MILL" >cut.txt
 	head -n -2 "$MILL" >short.txt

@@ -26,6 +26,25 @@ static char *find_time(char *line)
 	return NULL;
 }
 
+/* In a heading with no time, the event is the word like `cycles:` after a number.
+ * Returns the blank before it, or before its period, which only its width tells from a tid. */
+static char *find_event(char *line)
+{
+	enum { PERIOD_WIDTH = 10 };
+	char *before_number = NULL, *gap = line + strspn(line, blanks);
+	while (*(gap += strcspn(gap, blanks))) {
+		char *word = gap + strspn(gap, blanks);
+		size_t length = strcspn(word, blanks);
+		if (before_number && g_ascii_isalpha(*word) && word[length - 1] == ':')
+			return strspn(before_number, " 0123456789") > PERIOD_WIDTH + 1
+				       ? before_number
+				       : gap;
+		before_number = length && strspn(word, "0123456789-/[]") == length ? gap : NULL;
+		gap = word;
+	}
+	return NULL;
+}
+
 static char *last_word(char *text)
 {
 	char *word = text + strlen(g_strchomp(text));
@@ -92,15 +111,15 @@ static void parse_event(char *text, struct xt_script_heading *heading)
 
 bool xt_script_parse_heading(char *line, struct xt_script_heading *heading)
 {
-	char *time = find_time(line);
-	size_t length = time ? time_length(time) : 0;
+	char *time = find_time(line), *middle = time ? time : find_event(line);
+	size_t length = time ? time_length(time) : 1;
 	int64_t ts_ns = time ? xt_parse_scaled(time, length - 1, 9) : XT_NULL;
-	if (!time || !xt_known(ts_ns))
+	if (!middle || (time && !xt_known(ts_ns)))
 		return false;
 	*heading = (struct xt_script_heading){NULL, XT_NULL, XT_NULL, XT_NULL, ts_ns, XT_NULL};
-	*time = '\0';
+	*middle = '\0';
 	parse_thread(line, heading);
-	parse_event(time + length, heading);
+	parse_event(middle + length, heading);
 	return true;
 }
 

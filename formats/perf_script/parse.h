@@ -3,8 +3,8 @@
 #pragma once
 #include "symbols/frame.h"
 
-/* `IO Worker 1 4711/4712 [003] 587.659511: 1001001 cpu-clock:u: REST`. All but the time may be
- * left out, and is then null. */
+/* `IO Worker 1 4711/4712 [003] 587.659511: 1001001 cpu-clock:u: REST`. What is left out is
+ * null; it needs the time, or else the tid and the event. */
 struct xt_script_heading {
 	const char *thread_name;
 	int64_t pid, tid, cpu, ts_ns, period;

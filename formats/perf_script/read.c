@@ -39,6 +39,12 @@ static bool is_tracepoint(const struct xt_script_heading *heading)
 	return heading->event && strchr(heading->event, ':');
 }
 
+/* Text that was pasted may have lost its indents, and then the module must vouch for a frame. */
+static bool may_be_frame(const char *line)
+{
+	return g_ascii_isspace(*line) || g_str_has_suffix(line, ")");
+}
+
 /* A log has times too, so a heading needs a thread and something that only perf would add. */
 static bool recognizes(struct xt_input *input)
 {
@@ -55,7 +61,7 @@ static bool recognizes(struct xt_input *input)
 			sure |= in_sample &&
 				(xt_known(heading.period) || is_tracepoint(&heading) ||
 				 (xt_script_parse_frame(heading.rest, &frame) && frame.module));
-		} else if (in_sample && g_ascii_isspace(**line) &&
+		} else if (in_sample && may_be_frame(*line) &&
 			   xt_script_parse_frame(*line, &frame)) {
 			sure = true;
 		} else if (!in_sample || !xt_script_parse_source(*line, &frame)) {
@@ -231,11 +237,11 @@ static void take_remark(struct script *script, const char *line)
 static bool take_chain_line(struct script *script, char *line)
 {
 	struct xt_frame frame;
-	if (!script->open || !g_ascii_isspace(*line))
+	if (!script->open || !may_be_frame(line))
 		return false;
 	if (xt_script_parse_frame(line, &frame)) {
-		if (!script->damaged) /* What lies beyond a lost line is not known to be a caller.
-				       */
+		/* What lies beyond a lost line is not known to be a caller. */
+		if (!script->damaged)
 			add_frame(script, frame);
 		return true;
 	}
