@@ -3,6 +3,7 @@
 #include "sqlite/untrusted.h"
 
 #include "ascend_csv/ascend_csv.h"
+#include "ascend_db/ascend_db.h"
 #include "chrome/chrome.h"
 #include "csv/csv.h"
 #include "folded/folded.h"
@@ -19,10 +20,10 @@
 
 /* The surer the signature, the earlier. */
 static const struct xt_format *const formats[] = {
-	&xt_xts_format,		&xt_xpti_format,   &xt_nsys_format,	  &xt_rocpd_format,
-	&xt_rpd_format,		&xt_perf_format,   &xt_syscap_format,	  &xt_jsonl_format,
-	&xt_rocprofv3_format,	&xt_chrome_format, &xt_ascend_csv_format, &xt_csv_format,
-	&xt_perf_script_format, &xt_folded_format,
+	&xt_xts_format,	  &xt_xpti_format,	  &xt_nsys_format,   &xt_rocpd_format,
+	&xt_rpd_format,	  &xt_ascend_db_format,	  &xt_perf_format,   &xt_syscap_format,
+	&xt_jsonl_format, &xt_rocprofv3_format,	  &xt_chrome_format, &xt_ascend_csv_format,
+	&xt_csv_format,	  &xt_perf_script_format, &xt_folded_format,
 };
 
 static const char *what_else(const struct xt_input *input)
@@ -35,7 +36,10 @@ static const char *what_else(const struct xt_input *input)
 	if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))
 		return "it is UTF-16 text; save it as UTF-8, or pass it through 'iconv -f UTF-16'";
 	if (g_str_has_prefix(text, "SQLite format 3"))
-		return "it is an SQLite file, but not one of xtop, Nsight Systems or rocprof";
+		return "it is an SQLite file, but not one of xtop, Nsight Systems, rocprof or "
+		       "Ascend";
+	if (g_str_has_suffix(input->name, ".xplane.pb"))
+		return "it is XLA's own form; read the .trace.json.gz beside it";
 	if (g_str_has_prefix(text, "PK\x03\x04"))
 		return "it is a zip archive or a workbook; unpack it, or save it as CSV";
 	return "it is in no format that xtop knows; xtop-read(1) lists them";

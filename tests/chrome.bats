@@ -160,6 +160,35 @@ SDMA,communication,3,4,,,1000,,'
 	same "$(rows span '[.name, .role, .begin_ns]' "$TRACES/tensorflow.json")" '["MatMul","operator",10000]'
 }
 
+@test "XLA: a GPU's streams hold the tasks, and its other lines only repeat them" {
+	same "$(rows task "$TIMES + [.bytes]" "$TRACES/xla.json")" \
+		'[0,"gemm_fusion","compute",2,13,3000,4500,10001,14001,701,50,null]
+[1,"Memset 3","memory",2,13,null,null,15000,16000,null,null,16]
+[2,"ncclDevKernel_AllGather","communication",2,13,null,null,17000,19000,null,null,null]
+[3,"CopyHostToDevice","memory",2,14,8000,9000,11000,12000,701,50,64]'
+	same "$(rows span '[.name, .role, .step, .device]' "$TRACES/xla.json")" \
+		'["train","step",4,null]
+["MatMul","operator",null,null]
+["cuLaunchKernel","api",null,null]
+["MemcpyH2D","api",null,null]
+["dot.1",null,null,2]'
+}
+
+@test "XLA: a TPU's innermost operations are the tasks, in the steps that it marks" {
+	same "$(rows task '[.kernel, .kind, .device, .terminate_ns]' "$TRACES/xla-tpu.json")" \
+		$'["fusion.2","compute",1,14001]\n["copy.3","memory",1,16000]\n["psum","communication",1,20000]'
+	same "$(xtop steps --format csv --columns step,tasks "$TRACES/xla-tpu.json")" $'step,tasks\n6,3'
+}
+
+@test "XLA: a trace that is just as long as the producer's limit has lost events" {
+	events() {
+		echo '[{"ph":"M","pid":1,"name":"process_name","args":{"name":"/host:CPU"}},'
+		yes '{"ph":"X","pid":1,"ts":1},' | head -n "$1"
+	}
+	same "$(events 1000000 | rows warning .kind --only warning -)" '"dropped_events"'
+	same "$(events 999999 | rows warning .kind --only warning -)" ''
+}
+
 @test "any other trace gives spans and counters" {
 	same "$(rows span '[.name, .begin_ns, .end_ns, .step, (.args // empty | fromjson)]' "$TRACES/generic.json")" \
 		'["inér",3000,4000,null]
@@ -177,7 +206,7 @@ SDMA,communication,3,4,,,1000,,'
 
 @test "names and identifying keys may follow the events, in a pipe" {
 	local name table metadata='"ph": \?"M"'
-	for name in kineto intercept ascend rocprof tensorflow; do
+	for name in kineto intercept ascend rocprof tensorflow xla; do
 		sed -z 's/,\n   "args"/, "args"/g' "$TRACES/$name.json" | grep -o '{.*"ph".*}' >events
 		{ echo '[' && { grep -v "$metadata" events && grep "$metadata" events; } | sed 's/$/,/'; } >late.json
 		for table in task span; do
@@ -189,7 +218,7 @@ SDMA,communication,3,4,,,1000,,'
 
 @test "task ids do not depend on what is asked for" {
 	local name
-	for name in kineto intercept ascend rocprof tensorflow; do
+	for name in kineto intercept ascend rocprof tensorflow xla; do
 		same "$(rows task '[.id, .kernel]' --only task.id,task.kernel "$TRACES/$name.json")" \
 			"$(rows task '[.id, .kernel]' "$TRACES/$name.json")"
 	done

@@ -22,7 +22,7 @@ cuts_but_after() {
 }
 
 @test "a format that marks its end notices every cut" {
-	for name in xts/rows.xts xts/format-1.xts jsonl/format-1.jsonl chrome/{kineto,tensorflow}.json \
+	for name in xts/rows.xts xts/format-1.xts jsonl/format-1.jsonl chrome/{kineto,tensorflow,xla}.json \
 		rocprofv3/rocprofv3.json; do
 		silent_cuts "$name"
 		same "$name $output" "$name "
@@ -36,7 +36,7 @@ cuts_but_after() {
 }
 
 @test "SQLite notices every cut" {
-	for name in xpti/now.xpti nsys/n.sqlite rocpd/r.db rpd/t.rpd; do
+	for name in xpti/now.xpti nsys/n.sqlite rocpd/r.db rpd/t.rpd ascend_db/a.db; do
 		silent_cuts "$name" 73 # Only whole pages are read, so most lengths are alike.
 		same "$name $output" "$name "
 	done

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Small databases, as Nsight Systems and rocprof write them.
+# Small databases, as Nsight Systems, rocprof and msprof write them.
 
 # Two processes, 5 and 6, that both call their GPU 0 and both use correlation id 1.
 make_nsys() {
@@ -77,5 +77,39 @@ make_rpd() {
 		INSERT INTO rocpd_api_ops VALUES (8, 1), (8, 1), (8, 2);
 		CREATE TABLE rocpd_monitor (deviceType, deviceId, monitorType, start, value varchar(255));
 		INSERT INTO rocpd_monitor VALUES ('gpu', 0, 'sclk', 3, '800'), ('gpu', 0, 'sclk', 4, 'N/A');
+	END
+}
+
+# Task 1 only spans task 2, a kernel's part; task 4 spans a collective's, 5 and 6.
+make_ascend() {
+	sqlite3 a.db <<-'END'
+		CREATE TABLE ENUM_API_TYPE (id INTEGER PRIMARY KEY, name);
+		CREATE TABLE META_DATA AS SELECT 'ENV_VARIABLES' AS name, 'hunter2' AS value;
+		CREATE TABLE STRING_IDS (id INTEGER PRIMARY KEY, value);
+		INSERT INTO STRING_IDS VALUES (1, 'AI_CORE'), (2, 'MIX_AIV'), (3, 'MEMCPY_ASYNC'), (4, 'SDMA'),
+			(5, 'Notify Wait'), (6, 'Softmax'), (7, 'launch'), (8, 'hcom_allReduce__1_0_1'),
+			(9, 'aic_mac_ratio'), (10, 'ProfilerStep#3'), (11, 'aten::add'), (12, 'Enqueue'), (13, 'load');
+		CREATE TABLE NPU_INFO AS SELECT 2 AS id, 'Ascend910B' AS name;
+		CREATE TABLE RANK_DEVICE_MAP AS SELECT 5 AS rankId, 2 AS deviceId;
+		CREATE TABLE TASK (globalTaskId, startNs, endNs, deviceId, connectionId, taskType, contextId, streamId, taskId);
+		INSERT INTO TASK VALUES (1, 99, 121, 2, 0, 1, 4294967295, 7, 1), (2, 100, 120, 2, 0, 2, 0, 7, 1),
+			(3, 130, 135, 2, -1, 3, 4294967295, 7, 2), (4, 139, 161, 2, 1, 1, 4294967295, 9, 1),
+			(5, 140, 150, 2, 1, 5, 0, 9, 1), (6, 150, 160, 2, 1, 4, 1, 9, 1),
+			(7, 170, 171, 2, 4294967295, 1, 4294967295, 7, 3);
+		CREATE TABLE COMPUTE_TASK_INFO AS SELECT 2 AS globalTaskId, 6 AS name, 40 AS blockNum;
+		CREATE TABLE TASK_PMU_INFO AS SELECT 2 AS globalTaskId, 9 AS name, 0.25 AS value;
+		CREATE TABLE MEMCPY_INFO AS SELECT 3 AS globalTaskId, 64 AS size;
+		CREATE TABLE COMMUNICATION_TASK_INFO (globalTaskId, size);
+		INSERT INTO COMMUNICATION_TASK_INFO VALUES (5, 0), (6, 512), (6, 512);
+		CREATE TABLE COMMUNICATION_OP AS SELECT 8 AS opName, 140 AS startNs, 160 AS endNs, 1 AS connectionId;
+		CREATE TABLE CANN_API (startNs, endNs, type, globalTid, connectionId, name);
+		INSERT INTO CANN_API VALUES (20, 25, 10000, 5 << 32 | 51, 0, 7), (30, 35, 10000, 5 << 32 | 51, 1, 7);
+		CREATE TABLE PYTORCH_API (startNs TEXT, endNs TEXT, globalTid, name, type);
+		INSERT INTO PYTORCH_API VALUES (1, 50, 5 << 32 | 50, 10, 50001), (10, 15, 5 << 32 | 50, 11, 50001),
+			(11, 12, 5 << 32 | 50, 12, 50002);
+		CREATE TABLE MSTX_EVENTS AS SELECT 2 AS startNs, 9 AS endNs, 5 << 32 | 50 AS globalTid, 13 AS message;
+		CREATE TABLE STEP_TIME (id, startNs, endNs);
+		INSERT INTO STEP_TIME VALUES (3, 1, 50), (4, 50, 90);
+		CREATE TABLE AICORE_FREQ AS SELECT 2 AS deviceId, 60 AS timestampNs, 1800 AS freq;
 	END
 }

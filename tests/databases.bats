@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Nsight Systems, rocpd, rpd and rocprofv3's JSON.
+# Nsight Systems, rocpd, rpd, Ascend's database and rocprofv3's JSON.
 load helpers
 load databases
 
@@ -132,6 +132,56 @@ task_fields='[.kernel, .kind, .device, .thread, .dispatch_ns, .launch_ns, .termi
 		$'["hipLaunchKernel","api",null]\n["step 4","step",4]'
 	same "$(rows device .name r.db)" $'"first"\n"second"'
 	lacks "$(xtop-read r.db | xtop-jsonl)" hunter2
+}
+
+@test "Ascend: kernels, copies and transfers are tasks, and the rows that span them are not" {
+	make_ascend
+	same "$(rows task "$task_fields" a.db)" "$(
+		cat <<-'END'
+			["Softmax","compute",2,7,20,100,120,51,null]
+			["MEMCPY_ASYNC","memory",2,7,null,130,135,null,64]
+			["SDMA","communication",2,9,30,150,160,51,512]
+			["AI_CORE","compute",2,7,null,170,171,null,null]
+		END
+	)"
+	same "$(rows task 'select(.id == 0).args | fromjson' a.db)" \
+		'{"Task Type":"MIX_AIV","Task Id":1,"Block Dim":40,"aic_mac_ratio":0.25}'
+	same "$(rows task .kernel --only task.kernel a.db)" "$(rows task .kernel a.db)"
+	same "$(rows device '[.id, .name]' a.db) $(rows meta 'select(.key == "rank").value' a.db)" '[2,"Ascend910B"] "5"'
+	lacks "$(xtop-read a.db | xtop-jsonl)" hunter2
+}
+
+@test "Ascend: waits, collectives, host ranges and gauges are kept, and each step once" {
+	make_ascend
+	same "$(rows span '[.name, .role, .step, .device, .tid, .begin_ns, .end_ns]' a.db)" "$(
+		cat <<-'END'
+			["Notify Wait","wait",null,2,9,140,150]
+			["hcom_allReduce__1_0_1","communication",null,2,null,140,160]
+			["Node@launch","api",null,null,51,20,25]
+			["Node@launch","api",null,null,51,30,35]
+			["ProfilerStep#3","step",3,null,50,1,50]
+			["aten::add","operator",null,null,50,10,15]
+			["Enqueue",null,null,null,50,11,12]
+			["load","annotation",null,null,50,2,9]
+			["ProfilerStep#4","step",4,null,null,50,90]
+		END
+	)"
+	same "$(rows counter '[.name, .unit, .device, .ts_ns, .value]' a.db)" '["AI Core Freq","MHz",2,60,1800]'
+}
+
+@test "Ascend: the tables that describe tasks may be missing" {
+	make_ascend
+	sqlite3 a.db 'DROP TABLE COMPUTE_TASK_INFO; DROP TABLE TASK_PMU_INFO; DROP TABLE MEMCPY_INFO;
+		DROP TABLE COMMUNICATION_TASK_INFO; DROP TABLE CANN_API'
+	same "$(rows task .kernel a.db | xargs)" 'MIX_AIV MEMCPY_ASYNC SDMA AI_CORE'
+}
+
+@test "Ascend: in a directory, the database counts only without the trace that it repeats" {
+	mkdir out && make_ascend && mv a.db out/ascend_pytorch_profiler_0.db
+	cp "$FIXTURES/chrome/ascend.kernel_details.csv" out/kernel_details.csv
+	same "$(xtop-read out 2>&1 >/dev/null)" '[xtop] Reading out/ascend_pytorch_profiler_0.db'
+	cp "$FIXTURES/chrome/ascend.json" out/trace_view.json
+	same "$(xtop-read out 2>&1 >/dev/null)" '[xtop] Reading out/trace_view.json'
 }
 
 @test "rpd: operations, calls, markers and gauges" {

@@ -1,24 +1,8 @@
 /* Huawei Ascend: msprof, and torch_npu, which adds PyTorch's operators. Each layer is a
  * process: Python, CANN, Ascend Hardware, HCCL, and one for each group of counters. */
+#include "ascend/task_types.h"
 #include "chrome/ascend_metrics.h"
 #include "json/write.h"
-
-/* Task types that only order other tasks. */
-static const char *const marker_types[] = {
-	"EVENT_",	"NOTIFY_",    "Notify ",      "Write Value",
-	"PLACE_HOLDER", "PROFILING_", "TASK_TIMEOUT", NULL};
-static const char *const memory_types[] = {"MEMCPY", "MEMSET", "PCIE_DMA", "SDMA_SQE", NULL};
-static const char *const communication_types[] = {"SDMA", "RDMA",	   "REDUCE_",
-						  "HCCL", "COMMUNICATION", NULL};
-
-static bool is_one_of(struct xt_json_value type, const char *const *prefixes)
-{
-	for (; *prefixes; prefixes++)
-		if (type.length >= strlen(*prefixes) &&
-		    g_ascii_strncasecmp(type.text, *prefixes, strlen(*prefixes)) == 0)
-			return true;
-	return false;
-}
 
 static bool recognizes(const struct xt_event *event)
 {
@@ -66,15 +50,6 @@ static int64_t connection_of(const struct xt_event *event)
 	return id < 0 || id == UINT32_MAX ? XT_NULL : id;
 }
 
-static const char *kind_of(const struct xt_event *event, struct xt_json_value type)
-{
-	if (is_one_of(type, memory_types))
-		return "memory";
-	return is_one_of(type, communication_types) || xt_json_starts(&event->is.name, "hcom_")
-		       ? "communication"
-		       : "compute";
-}
-
 static void take_task(struct xt_trace *trace, const struct xt_event *event,
 		      struct xt_json_value type)
 {
@@ -85,11 +60,13 @@ static void take_task(struct xt_trace *trace, const struct xt_event *event,
 	slice.device = process->device = device_of(trace, process);
 	slice.tid = xt_event_int(event->is.tid);
 	slice.category = type;
-	if (is_one_of(type, marker_types)) {
+	const char *kind = xt_ascend_kind(type.text, type.length);
+	if (!kind) {
 		xt_trace_add_span(trace, &slice, XT_ROLE_WAIT);
 		return;
 	}
-	xt_trace_begin_task(trace, &slice, kind_of(event, type));
+	xt_trace_begin_task(trace, &slice,
+			    xt_json_starts(&slice.name, "hcom_") ? "communication" : kind);
 	xt_linker_set_place(trace->linker, place_of(event));
 	xt_linker_set_args_key(
 		trace->linker,

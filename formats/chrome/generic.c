@@ -16,7 +16,7 @@ struct open_span {
 
 static void add_span(struct xt_trace *trace, struct xt_slice *slice)
 {
-	/* XLA, under JAX and TensorFlow 2, marks steps so. */
+	/* XLA's mark of a step, which a merged or converted trace may keep. */
 	if (slice->args.length && memmem(slice->args.text, slice->args.length, "step_num", 8))
 		slice->step = xt_event_int(xt_json_get(&slice->args, "step_num"));
 	xt_trace_add_span(trace, slice, xt_known(slice->step) ? XT_ROLE_STEP : XT_ROLE_OTHER);

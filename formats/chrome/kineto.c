@@ -1,6 +1,7 @@
 /* The PyTorch profiler, on NVIDIA, AMD, Intel and MTIA. An event's category says what it is,
  * and `correlation` ties a task to its call. */
 #include "chrome/trace.h"
+#include "gpu/kernel_kind.h"
 
 enum side { HOST, CALL, DEVICE_MARK, KERNEL, TRANSFER };
 
@@ -104,12 +105,9 @@ static const char *kind_of(const struct xt_event *event, const struct category *
 	const struct xt_json_value *name = &event->is.name;
 	if (is_transfer(event, category))
 		return xt_json_starts(name, "Memcpy PtoP") ? "communication" : "memory";
-	size_t skipped = xt_json_starts(name, "void ") ? strlen("void ") : 0;
-	struct xt_json_value bare = {name->text + skipped, name->length - skipped};
-	bool collective = xt_json_starts(&bare, "nccl") || xt_json_starts(&bare, "rccl") ||
-			  xt_json_starts(&bare, "hccl") || xt_json_starts(&bare, "msccl") ||
-			  xt_event_has_arg(event, "Collective name");
-	return collective ? "communication" : "compute";
+	return xt_event_has_arg(event, "Collective name")
+		       ? "communication"
+		       : xt_kernel_kind(name->text, name->length);
 }
 
 static void take_task(struct xt_trace *trace, const struct xt_event *event,

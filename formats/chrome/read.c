@@ -7,8 +7,8 @@
 #include "json/shapes.h"
 
 static const struct xt_dialect *const dialects[] = {
-	&xt_own_dialect,    &xt_kineto_dialect,	 &xt_intercept_dialect,
-	&xt_ascend_dialect, &xt_rocprof_dialect, &xt_tensorflow_dialect,
+	&xt_own_dialect,     &xt_kineto_dialect,     &xt_intercept_dialect, &xt_ascend_dialect,
+	&xt_rocprof_dialect, &xt_tensorflow_dialect, &xt_xla_dialect,
 };
 
 struct postponed {

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "base/spill.h"
 #include "chrome/trace.h"
+#include "gpu/kernel_kind.h"
 
 enum section { MARKERS, COPIES, HIP_CALLS, FIRST_BARRIERS = 518 };
 
@@ -90,10 +91,9 @@ static void take_device(struct xt_trace *trace, const struct xt_event *event,
 		xt_trace_add_span(trace, slice, XT_ROLE_WAIT);
 		return;
 	}
-	const char *kind = section == COPIES || xt_json_starts(name, "FillBuffer") ? "memory"
-			   : xt_json_starts(name, "nccl") || xt_json_starts(name, "rccl")
-				   ? "communication"
-				   : "compute";
+	const char *kind = section == COPIES || xt_json_starts(name, "FillBuffer")
+				   ? "memory"
+				   : xt_kernel_kind(name->text, name->length);
 	struct xt_builder *row = xt_trace_begin_task(trace, slice, kind);
 	xt_set_int(row, XT_TASK_DISPATCH_NS, xt_event_int_arg(event, "DispatchNs"));
 	xt_set_int(row, XT_TASK_COMPLETE_NS, xt_event_int_arg(event, "CompleteNs"));

@@ -1,6 +1,7 @@
-/* TensorFlow's timeline. A process stands for a stream, as in `/device:GPU:0/stream:7 Compute`,
+/* TensorFlow 1's timeline. A process stands for a stream, as in `/device:GPU:0/stream:7 Compute`,
  * or for the host's side of a device. Its flows are tensors, so no task has a launch. */
 #include "chrome/trace.h"
+#include "gpu/kernel_kind.h"
 
 static bool recognizes(const struct xt_event *event)
 {
@@ -21,13 +22,12 @@ static int64_t number_after(const char *text, const char *word)
 
 static const char *kind_of(const struct xt_json_value *name)
 {
-	if (xt_json_starts(name, "MEMCPYPtoP") || xt_json_starts(name, "Nccl") ||
-	    xt_json_starts(name, "nccl"))
+	if (xt_json_starts(name, "MEMCPYPtoP"))
 		return "communication";
 	return xt_json_starts(name, "MEMCPY") || xt_json_starts(name, "Memset") ||
 			       xt_json_starts(name, "MEMSET")
 		       ? "memory"
-		       : "compute";
+		       : xt_kernel_kind(name->text, name->length);
 }
 
 static void take_operation(struct xt_trace *trace, const struct xt_event *event,

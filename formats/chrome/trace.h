@@ -24,7 +24,8 @@ struct xt_dialect {
 };
 
 extern const struct xt_dialect xt_kineto_dialect, xt_intercept_dialect, xt_ascend_dialect,
-	xt_rocprof_dialect, xt_tensorflow_dialect, xt_own_dialect, xt_generic_dialect;
+	xt_rocprof_dialect, xt_tensorflow_dialect, xt_xla_dialect, xt_own_dialect,
+	xt_generic_dialect;
 
 struct xt_trace {
 	struct xt_walker walker; /* first, for its callbacks */

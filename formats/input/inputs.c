@@ -197,15 +197,24 @@ static bool is_profile(const char *path)
 	return known;
 }
 
-/* A CSV file beside a trace is that trace's summary, so those count only on their own. */
+/* Beside a trace, Ascend's database repeats it and a CSV file sums it up. */
+enum preference { TRACE, REPETITION, SUMMARY };
+
+static enum preference preference_for(const char *name)
+{
+	if (g_str_has_suffix(name, ".csv"))
+		return SUMMARY;
+	return g_pattern_match_simple("ascend_*_profiler*.db", name) ? REPETITION : TRACE;
+}
+
 static void add_every_profile(struct xt_inputs *inputs, const char *directory,
 			      const GPtrArray *names)
 {
 	guint found = 0;
-	for (int tables = false; tables <= true && !found; tables++) {
+	for (enum preference wanted = TRACE; wanted <= SUMMARY && !found; wanted++) {
 		for (guint at = 0; at < names->len; at++) {
 			g_autofree char *path = g_build_filename(directory, names->pdata[at], NULL);
-			if (g_str_has_suffix(path, ".csv") != tables || !is_profile(path))
+			if (preference_for(names->pdata[at]) != wanted || !is_profile(path))
 				continue;
 			add_file(inputs, path);
 			if (++found <= 4)

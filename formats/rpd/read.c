@@ -44,22 +44,12 @@ static void read_calls(struct xt_gpu_database *file, enum xt_gpu_record record, 
 }
 
 /* The monitor numbers GPUs in its own way, so its number goes into the name. */
-static void read_monitor(struct xt_gpu_database *file, struct xt_source *source)
+static void read_monitor(struct xt_gpu_database *file)
 {
-	if (!xt_source_needs_table(source, xt_counter_table.name) ||
-	    !xt_db_has_table(&file->db, "rocpd_monitor"))
-		return;
-	g_autoptr(sqlite3_stmt) query = xt_db_prepare(
-		&file->db,
-		"SELECT deviceType || ' ' || deviceId || ' ' || monitorType, start, "
-		"CAST(value AS REAL) FROM rocpd_monitor WHERE CAST(value AS REAL) = value");
-	struct xt_builder *rows = xt_source_rows(source, &xt_counter_table);
-	while (xt_db_step(&file->db, query)) {
-		xt_set_text(rows, XT_COUNTER_NAME, xt_db_text(query, 0));
-		xt_set_int(rows, XT_COUNTER_TS_NS, xt_db_int(query, 1));
-		xt_set_real(rows, XT_COUNTER_VALUE, sqlite3_column_double(query, 2));
-		xt_end_row(rows);
-	}
+	xt_gpu_database_counters(file, "rocpd_monitor",
+				 "{deviceType} || ' ' || {deviceId} || ' ' || {monitorType}, NULL, "
+				 "{value}, NULL, {start}",
+				 "WHERE CAST({value} AS REAL) = {value}");
 }
 
 static void read_rpd(struct xt_source *source)
@@ -78,10 +68,10 @@ static void read_rpd(struct xt_source *source)
 			"NOT " IS_MARKER " AND NOT " IS_OVERHEAD);
 		read_calls(&file, XT_GPU_RANGE, ON_HOST "a.string AS name, n.string AS category",
 			   IS_MARKER);
-		read_calls(&file, XT_GPU_OVERHEAD,
+		read_calls(&file, XT_GPU_OTHER,
 			   ON_HOST "n.string AS name, 'overhead' AS category, " DETAIL_OF_CALL,
 			   IS_OVERHEAD);
-		read_monitor(&file, source);
+		read_monitor(&file);
 	}
 	xt_gpu_database_close(&file);
 }

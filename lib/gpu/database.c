@@ -31,15 +31,26 @@ void xt_gpu_database_close(struct xt_gpu_database *file)
 	xt_gpu_trace_close(&file->trace);
 }
 
+static void append_column(struct xt_gpu_database *file, GString *sql, const char *table,
+			  const char *column)
+{
+	bool is_string = *column == '@';
+	if (!xt_db_has_column(&file->db, table, column + is_string))
+		g_string_append(sql, "NULL");
+	else if (is_string)
+		xt_sql_append(sql, "(SELECT value FROM \"%w\" WHERE id = e.\"%w\")", file->strings,
+			      column + 1);
+	else
+		xt_sql_append(sql, "e.\"%w\"", column);
+}
+
 static void expand(struct xt_gpu_database *file, GString *sql, const char *table, const char *text)
 {
 	for (; *text; text++) {
 		size_t length = *text == '{' ? strcspn(text + 1, "}") : 0;
 		g_autofree char *column = length ? g_strndup(text + 1, length) : NULL;
-		if (column && xt_db_has_column(&file->db, table, column))
-			xt_sql_append(sql, "e.\"%w\"", column);
-		else if (column)
-			g_string_append(sql, "NULL");
+		if (column)
+			append_column(file, sql, table, column);
 		else if (*text == '$' && text[1] != '.') /* which would begin a JSON path */
 			g_string_append(sql, file->suffix);
 		else
@@ -139,4 +150,38 @@ void xt_gpu_database_meta(struct xt_gpu_database *file, const char *key, const c
 	g_autoptr(sqlite3_stmt) row = sql ? xt_db_prepare(&file->db, "%s", sql) : NULL;
 	if (row && xt_db_step(&file->db, row) && xt_db_text(row, 0))
 		xt_put_meta(file->trace.source->sink, key, xt_db_text(row, 0));
+}
+
+void xt_gpu_database_counters(struct xt_gpu_database *file, const char *table, const char *columns,
+			      const char *rest)
+{
+	struct xt_source *source = file->trace.source;
+	g_autofree char *sql = xt_source_needs_table(source, xt_counter_table.name)
+				       ? query_of(file, table, columns, rest)
+				       : NULL;
+	if (!sql)
+		return;
+	g_autoptr(sqlite3_stmt) query = xt_db_prepare(&file->db, "%s", sql);
+	struct xt_builder *rows = xt_source_rows(source, &xt_counter_table);
+	while (step_unless_damaged(file, query, table)) {
+		if (sqlite3_column_type(query, 2) == SQLITE_NULL)
+			continue;
+		xt_set_text(rows, XT_COUNTER_NAME, xt_db_text(query, 0));
+		xt_set_text(rows, XT_COUNTER_UNIT, xt_db_text(query, 1));
+		xt_set_real(rows, XT_COUNTER_VALUE, sqlite3_column_double(query, 2));
+		xt_set_int(rows, XT_COUNTER_DEVICE, xt_db_int(query, 3));
+		xt_set_int(rows, XT_COUNTER_TS_NS, xt_db_int(query, 4));
+		xt_end_row(rows);
+	}
+}
+
+void xt_gpu_database_join(struct xt_gpu_database *file, GString *rest, const char *table,
+			  const char *alias, const char *key, const char *columns)
+{
+	g_autofree char *keyed = g_strdup_printf("{%s} AS key, %s", key, columns);
+	g_string_append(rest, "LEFT JOIN (SELECT ");
+	expand(file, rest, table, keyed);
+	if (xt_db_has_table(&file->db, table))
+		xt_sql_append(rest, " FROM \"%w\" AS e GROUP BY 1", table);
+	g_string_append_printf(rest, ") AS %s ON %s.key = {%s} ", alias, alias, key);
 }

@@ -1,6 +1,7 @@
 #include "gpu/trace.h"
 
 #include "base/units.h"
+#include "gpu/kernel_kind.h"
 #include "stream/span.h"
 #include "json/write.h"
 
@@ -63,14 +64,6 @@ static const char *after(const char *text, const char *prefix)
 								      : NULL;
 }
 
-static const char *kind_of_kernel(const char *name)
-{
-	const char *bare = name && after(name, "void ") ? after(name, "void ") : name;
-	return bare && (after(bare, "nccl") || after(bare, "rccl") || after(bare, "msccl"))
-		       ? "communication"
-		       : "compute";
-}
-
 static int64_t key_of(const struct xt_gpu_event *event)
 {
 	return xt_or(event->correlation, 0) == 0
@@ -95,7 +88,9 @@ static void add_task(struct xt_gpu_trace *trace, const struct xt_gpu_event *even
 	note_device(trace, event->device);
 	xt_set_text(row, XT_TASK_KERNEL, event->name);
 	xt_set_text(row, XT_TASK_KIND,
-		    event->category ? event->category : kind_of_kernel(event->name));
+		    event->category
+			    ? event->category
+			    : xt_kernel_kind(event->name, event->name ? strlen(event->name) : 0));
 	xt_set_int(row, XT_TASK_DEVICE, event->device);
 	xt_set_int(row, XT_TASK_THREAD, event->tid);
 	xt_set_int(row, XT_TASK_LAUNCH_NS, event->begin_ns);
@@ -140,7 +135,7 @@ static int64_t step_named(const char *name)
 
 /* PyTorch's emit_nvtx writes `aten::add, seq = 3, op_id = 41, sizes = [[8]]`. With that tail no
  * two ranges would share a name, so it moves to the arguments. */
-static void add_range(struct xt_gpu_trace *trace, struct xt_gpu_event event)
+static void add_range(struct xt_gpu_trace *trace, struct xt_gpu_event event, bool is_operator)
 {
 	const char *text = event.name ? event.name : "", *tail = strstr(text, ", seq = ");
 	tail = tail ? tail : strstr(text, ", op_id = ");
@@ -152,8 +147,8 @@ static void add_range(struct xt_gpu_trace *trace, struct xt_gpu_event event)
 		text = event.name = head;
 	}
 	int64_t step = step_named(text);
-	bool is_operator = tail && (after(text, "aten::") || after(text, "autograd::") ||
-				    strstr(text, "Backward"));
+	is_operator |= tail && (after(text, "aten::") || after(text, "autograd::") ||
+				strstr(text, "Backward"));
 	add_span(trace, &event,
 		 xt_known(step) ? XT_ROLE_STEP
 		 : is_operator	? XT_ROLE_OPERATOR
@@ -196,12 +191,17 @@ void xt_gpu_trace_add(struct xt_gpu_trace *trace, enum xt_gpu_record record,
 		add_span(trace, event, XT_ROLE_API, XT_NULL);
 		break;
 	case XT_GPU_RANGE:
-		add_range(trace, *event);
+	case XT_GPU_OPERATOR:
+		add_range(trace, *event, record == XT_GPU_OPERATOR);
 		break;
 	case XT_GPU_WAIT:
-	case XT_GPU_OVERHEAD:
-		add_span(trace, event, record == XT_GPU_WAIT ? XT_ROLE_WAIT : XT_ROLE_OTHER,
-			 XT_NULL);
+		add_span(trace, event, XT_ROLE_WAIT, XT_NULL);
+		break;
+	case XT_GPU_COLLECTIVE:
+		add_span(trace, event, XT_ROLE_COMMUNICATION, XT_NULL);
+		break;
+	case XT_GPU_OTHER:
+		add_span(trace, event, XT_ROLE_OTHER, XT_NULL);
 		break;
 	case XT_GPU_THREAD_NAME:
 		name_thread(trace, event);

@@ -8,8 +8,10 @@ enum xt_gpu_record {
 	XT_GPU_LAUNCH,	    /* a call that may have launched tasks */
 	XT_GPU_CALL,	    /* any other call */
 	XT_GPU_RANGE,	    /* named by the user, or by a framework */
+	XT_GPU_OPERATOR,    /* known to be a framework's */
 	XT_GPU_WAIT,	    /* on a device */
-	XT_GPU_OVERHEAD,    /* the profiler's own work */
+	XT_GPU_COLLECTIVE,  /* on a device, over the tasks that make it up */
+	XT_GPU_OTHER,	    /* any other range, such as the profiler's own work */
 	XT_GPU_THREAD_NAME, /* or, without a tid, a process's */
 	XT_GPU_DEVICE_NAME, /* after the tasks: devices without any are left out */
 };
