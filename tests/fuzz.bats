@@ -21,7 +21,7 @@ survives() {
 @test "the targets that no command feeds survive their samples and their findings" {
 	"$ROOT/tests/fuzz/samples" samples
 	shopt -s nullglob
-	for target in expressions symbols tracepoints events; do
+	for target in expressions symbols listings tracepoints events; do
 		inputs=(samples/"$target"/* "$FINDINGS/$target"/*)
 		((${#inputs[@]}))
 		"$XTOP_BUILD/tests/fuzz/replay-$target" "${inputs[@]}"

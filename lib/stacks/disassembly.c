@@ -8,7 +8,7 @@ static void clear_instruction(void *instruction)
 }
 
 /* An instruction's line is `    143c:<tab>xor    %rax,%rdx`; the others are headings. */
-static GArray *parse_listing(char *listing)
+GArray *xt_parse_disassembly(char *listing)
 {
 	GArray *instructions = g_array_new(FALSE, FALSE, sizeof(struct xt_instruction));
 	g_array_set_clear_func(instructions, clear_instruction);
@@ -26,11 +26,11 @@ static GArray *parse_listing(char *listing)
 GArray *xt_disassemble(const char *objdump, const char *binary, uint64_t begin, uint64_t end,
 		       struct xt_error *err)
 {
-	g_autofree char *start = g_strdup_printf("--start-address=0x%" PRIx64, begin),
-			*stop = g_strdup_printf("--stop-address=0x%" PRIx64, end),
-			/* A profile names the file, and `-x` or `@x` would be options. */
-				*path = g_canonicalize_filename(binary, NULL), *listing = NULL,
-			*complaint = NULL;
+	g_autofree char *start = g_strdup_printf("--start-address=0x%" PRIx64, begin);
+	g_autofree char *stop = g_strdup_printf("--stop-address=0x%" PRIx64, end);
+	/* A profile names the file, and `-x` or `@x` would be options. */
+	g_autofree char *path = g_canonicalize_filename(binary, NULL);
+	g_autofree char *listing = NULL, *complaint = NULL;
 	const char *words[] = {
 		objdump, "--disassemble", "--demangle", "--no-show-raw-insn", start, stop, path,
 		NULL};
@@ -39,7 +39,7 @@ GArray *xt_disassemble(const char *objdump, const char *binary, uint64_t begin, 
 	if (g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &listing,
 			 &complaint, &status, &error) &&
 	    g_spawn_check_wait_status(status, &error))
-		return parse_listing(listing);
+		return xt_parse_disassembly(listing);
 	const char *reason = complaint && *g_strstrip(complaint) ? complaint : error->message;
 	xt_fail(err, "cannot disassemble '%s' with '%s': %.*s; name another with --objdump", binary,
 		objdump, (int)strcspn(reason, "\n"), reason);

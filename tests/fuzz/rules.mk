@@ -1,5 +1,5 @@
 # The targets whose inputs no command reads from a file. The tests replay them without libFuzzer.
-REPLAYED := expressions symbols tracepoints events
+REPLAYED := expressions symbols listings tracepoints events
 TEST_HELPERS += $(BUILD)/tests/fuzz/cuts $(REPLAYED:%=$(BUILD)/tests/fuzz/replay-%)
 
 $(BUILD)/tests/fuzz/cuts: $(BUILD)/obj/tests/fuzz/cuts.o $(ARCHIVE)
