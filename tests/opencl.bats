@@ -73,6 +73,15 @@ IN_ORDER='all([.dispatch_ns, .queued_ns, .submit_ns, .launch_ns, .terminate_ns, 
 	same "$(every task "$IN_ORDER")" true
 }
 
+@test "a driver's clock is mapped without the enqueue's time, and placeholders are no times" {
+	skewed="OPENCL_LAYERS=$XTOP_BUILD/tests/workloads/skewed-clock.so:\$OPENCL_LAYERS cl-scenes kernels 200"
+	CLOCK=no-queued xtop run -- sh -c "$skewed"
+	same "$(every task 'map(.dispatch_ns <= .launch_ns and .terminate_ns <= .complete_ns and .queued_ns == null) | unique')" '[true]'
+	CLOCK=none run -0 xtop run -- sh -c "$skewed"
+	holds "$output" 'untimed_commands: 200'
+	same "$(every task 'map([.launch_ns, .terminate_ns, .dispatch_ns < .complete_ns]) | unique')" '[[null,null,true]]'
+}
+
 @test "the demo's sort has one write, 172 kernels and one read" {
 	run -0 xtop run -- cl-sort
 	holds "$output" 'sorted 262144 keys'

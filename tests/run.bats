@@ -85,10 +85,10 @@ load recording
 	run -0 xtop run --delay 1m -- xpti-scenes tasks 1
 	holds "$output" 'ended before --delay'
 	OCL_ICD_VENDORS=$PWD run -1 xtop run -- cl-sort
-	holds "$output" 'Nothing was recorded'
+	holds "$output" 'never reached a driver'
 
 	echo 'int main(void) { return 0; }' >app.c
-	for library in libcudart.so.12 libamdhip64.so.6; do
+	for library in libcudart.so.12 libamdhip64.so.6 libOpenCL.so.1; do
 		cc -shared -xc /dev/null -Wl,-soname,$library -o $library
 		cc app.c -Wl,--no-as-needed,-rpath,"$PWD" ./$library -o "${library%%.*}-app"
 	done
@@ -98,6 +98,9 @@ load recording
 	run -0 xtop run -- ./libamdhip64-app
 	holds "$output" rocprofv3
 	lacks "$output" nsys
+	run -0 xtop run -- ./libOpenCL-app
+	holds "$output" "the loader '$PWD/libOpenCL.so.1' takes no layers"
+	holds "$output" '/libOpenCL.so.1 ./libOpenCL-app'
 	[ ! -e xtop ]
 }
 

@@ -80,21 +80,23 @@ static void take_call(struct xt_process *process, const struct xt_delivery *even
 	}
 }
 
-/* QUEUED was stamped during the call, and END before the report. If no offset allows both, the
- * device's clock runs fast, and the time between them is shrunk to fit. */
+/* QUEUED was stamped during the call, the others after that, and END before the report. If no
+ * offset allows it all, the device's clock runs fast, and the times between are shrunk to fit. */
 static void map_stamps(struct xt_open_task *task, const struct xt_cl_finish_event *stamps)
 {
-	int64_t earliest_ns = task->times.dispatch, length = xt_length(stamps->queued, stamps->end);
-	int64_t latest_ns = xt_least(task->call_end_ns, xt_minus(stamps->head.ns, length));
+	int64_t first = xt_or(stamps->queued, xt_or(stamps->submit, stamps->start));
+	int64_t earliest_ns = task->times.dispatch, length = xt_length(first, stamps->end);
+	int64_t latest_ns = xt_least(xt_known(stamps->queued) ? task->call_end_ns : XT_NULL,
+				     xt_minus(stamps->head.ns, length));
 	int64_t offset = task->use->offset_ns = xt_fit_offset(
-		task->use->offset_ns, stamps->queued, earliest_ns, MAX(earliest_ns, latest_ns));
+		task->use->offset_ns, first, earliest_ns, MAX(earliest_ns, latest_ns));
 	int64_t excess_ns = xt_minus(xt_plus(stamps->end, offset), stamps->head.ns);
 
 	const int64_t from[] = {stamps->queued, stamps->submit, stamps->start, stamps->end};
 	int64_t *to[] = {&task->queued_ns, &task->submit_ns, &task->times.launch,
 			 &task->times.terminate};
 	for (size_t at = 0; at < G_N_ELEMENTS(from); at++) {
-		int64_t elapsed = xt_length(stamps->queued, from[at]), cut_ns = 0;
+		int64_t elapsed = xt_length(first, from[at]), cut_ns = 0;
 		if (excess_ns > 0 && elapsed > 0 && elapsed <= length)
 			cut_ns = (int64_t)((xt_wide)excess_ns * elapsed / length);
 		*to[at] = xt_minus(xt_plus(from[at], offset), cut_ns);

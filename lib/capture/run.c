@@ -64,6 +64,8 @@ static void take_message(struct run *run, const struct xt_message *message)
 	run->seen.cuda |= message->type == XT_MESSAGE_SAW_CUDA;
 	run->seen.hip |= message->type == XT_MESSAGE_SAW_HIP;
 	run->seen.untraced_openmp |= message->type == XT_MESSAGE_UNSWAPPED;
+	if (message->type == XT_MESSAGE_SAW_OPENCL)
+		xt_see_opencl_loader(&run->seen, message->text);
 	if (message->type == XT_MESSAGE_SWAPPED)
 		remark_on_openmp(run, "LLVM's libomp, in place of gcc's libgomp", false);
 	if (message->type == XT_MESSAGE_UNSWAPPED)

@@ -1,7 +1,10 @@
 /* An OpenCL layer that makes the driver below it look like one with a clock of its own: an hour
- * ahead of the host's, and 100 parts in a million fast. */
+ * ahead of the host's, and 100 parts in a million fast. With CLOCK=no-queued it has no
+ * time for the enqueue, and with CLOCK=none it only counts from 0 to 3. */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const cl_icd_dispatch *driver;
 
@@ -9,8 +12,14 @@ static cl_int CL_API_CALL skew(cl_event event, cl_profiling_info what, size_t ro
 			       size_t *answer_size)
 {
 	cl_int status = driver->clGetEventProfilingInfo(event, what, room, answer, answer_size);
-	if (status == CL_SUCCESS && answer)
-		*(cl_ulong *)answer += *(cl_ulong *)answer / 10000 + 3600000000000;
+	const char *clock = getenv("CLOCK");
+	cl_ulong *ns = answer;
+	if (status != CL_SUCCESS || !ns)
+		return status;
+	if (clock && (strcmp(clock, "none") == 0 || what == CL_PROFILING_COMMAND_QUEUED))
+		*ns = what - CL_PROFILING_COMMAND_QUEUED;
+	else
+		*ns += *ns / 10000 + 3600000000000;
 	return status;
 }
 

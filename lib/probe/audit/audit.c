@@ -2,7 +2,8 @@
  *
  * gcc's libgomp cannot be traced, but most of its programs run on LLVM's libomp, which can. Each
  * process gets libomp only if that has all it needs: a choice that a search path, which holds
- * for every child alike, could not make. The auditor also notices CUDA and HIP, for advice. */
+ * for every child alike, could not make. The auditor also notices OpenCL, CUDA and HIP, for advice.
+ */
 #include <libomp_symbols.h>
 #include <limits.h>
 #include <stdio.h>
@@ -42,6 +43,13 @@ static void tell_unswapped(const char *reason, const char *symbol)
 	struct xt_message message = {.type = XT_MESSAGE_UNSWAPPED};
 	snprintf(message.text, sizeof message.text, "'%s' stays on gcc's libgomp, since %s%s",
 		 basename((const char *)getauxval(AT_EXECFN)), reason, symbol);
+	xt_socket_tell_recorder(&message, -1);
+}
+
+static void tell_opencl_loader(const char *path)
+{
+	struct xt_message message = {.type = XT_MESSAGE_SAW_OPENCL};
+	snprintf(message.text, sizeof message.text, "%s", path);
 	xt_socket_tell_recorder(&message, -1);
 }
 
@@ -127,6 +135,8 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 	(void)cookie;
 	static const struct link_map *program;
 	static size_t tls_bytes;
+	if (starts_with(basename(map->l_name), "libOpenCL"))
+		tell_opencl_loader(map->l_name);
 	if (has_started || lmid != LM_ID_BASE)
 		return 0;
 	if (program)

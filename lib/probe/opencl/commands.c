@@ -38,11 +38,13 @@ static void let_go(struct xt_cl_pending *pending)
 	}
 }
 
+/* A driver with no timer gives zeros or, as Mesa's rusticl did, the numbers from 0 to 3. */
 static int64_t stamp(cl_event event, cl_profiling_info which)
 {
+	enum { LAST_PLACEHOLDER = 3 };
 	cl_ulong ns = 0;
 	cl_int status = xt_cl_next->clGetEventProfilingInfo(event, which, sizeof ns, &ns, NULL);
-	return status == CL_SUCCESS && ns ? (int64_t)ns : XT_NULL;
+	return status == CL_SUCCESS && ns > LAST_PLACEHOLDER ? (int64_t)ns : XT_NULL;
 }
 
 /* Two threads may both get here for one command; the reader keeps the first report. */
