@@ -125,6 +125,16 @@ within() {
 		holds "$stderr" "OpenMP is not recorded: '$program' stays on gcc's libgomp"
 		same "$(every task length $program.d)" 2
 	done
+
+	cat >opener.c <<-'END'
+		#include <dlfcn.h>
+		int omp_get_max_threads(void);
+		int main(void) { return !omp_get_max_threads() || !dlopen("./libneedy.so", RTLD_NOW); }
+	END
+	cc -fopenmp opener.c -o opener
+	run xtop run -- ./opener
+	holds "$output" "warning: 'libneedy.so' needs omp_fulfill_event"
+	run -0 xtop run --no-openmp -- ./opener
 }
 
 @test "what libomp would abort on, or remark on, runs as it does on libgomp" {

@@ -59,6 +59,19 @@ static void remark_on_openmp(struct run *run, const char *remark, bool aloud)
 		run->capture->tell("OpenMP is not recorded: %s", remark);
 }
 
+/* Said at once: the program may die of it before there is a profile to hold a warning. */
+static void warn_of_misfit(struct run *run, const char *need)
+{
+	g_autofree char *warning = g_strdup_printf(
+		"%s, which LLVM's libomp does not support, but was opened after that had replaced "
+		"libgomp; it may fail or give wrong results, so record with --no-openmp",
+		need);
+	if (g_hash_table_add(run->remarks, g_strdup(need))) {
+		run->capture->tell("warning: %s", warning);
+		xt_put_meta(xt_writer_sink(run->capture->writer), "openmp_misfit", warning);
+	}
+}
+
 static void take_message(struct run *run, const struct xt_message *message)
 {
 	run->seen.cuda |= message->type == XT_MESSAGE_SAW_CUDA;
@@ -70,6 +83,8 @@ static void take_message(struct run *run, const struct xt_message *message)
 		remark_on_openmp(run, "LLVM's libomp, in place of gcc's libgomp", false);
 	if (message->type == XT_MESSAGE_UNSWAPPED)
 		remark_on_openmp(run, message->text, true);
+	if (message->type == XT_MESSAGE_MISFIT)
+		warn_of_misfit(run, message->text);
 }
 
 /* False if the caller has yet to speak. */

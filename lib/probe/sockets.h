@@ -13,11 +13,12 @@
 
 enum xt_message_type {
 	XT_MESSAGE_JOIN,     /* to `xtop run`, with the memory */
-	XT_MESSAGE_SAW_CUDA, /* These five go there too, from the loader's auditor. */
+	XT_MESSAGE_SAW_CUDA, /* These six go there too, from the loader's auditor. */
 	XT_MESSAGE_SAW_HIP,
 	XT_MESSAGE_SAW_OPENCL, /* text: the path of its ICD loader */
 	XT_MESSAGE_SWAPPED,    /* libgomp gave way to libomp */
 	XT_MESSAGE_UNSWAPPED,  /* text: why it did not */
+	XT_MESSAGE_MISFIT,     /* text: what a library, opened after the swap, needs of libgomp */
 	XT_MESSAGE_RECORD,     /* to an attachable process */
 	XT_MESSAGE_WATCH,
 	XT_MESSAGE_GRANTED, /* its answer, with the memory */

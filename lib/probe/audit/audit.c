@@ -61,6 +61,18 @@ static bool suits_libomp(const struct link_map *object)
 	return !lacking;
 }
 
+/* By now libomp may be running, and cannot be taken back. */
+static void tell_if_misfit(const struct link_map *object)
+{
+	struct xt_message message = {.type = XT_MESSAGE_MISFIT};
+	const char *lacking = xt_import_libomp_lacks(object);
+	if (!lacking)
+		return;
+	snprintf(message.text, sizeof message.text, "'%s' needs %s", basename(object->l_name),
+		 lacking);
+	xt_socket_tell_recorder(&message, -1);
+}
+
 static bool may_swap(const struct link_map *object)
 {
 	const char *restarted = getenv(RESTARTED_VARIABLE);
@@ -137,6 +149,8 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 	static size_t tls_bytes;
 	if (starts_with(basename(map->l_name), "libOpenCL"))
 		tell_opencl_loader(map->l_name);
+	if (has_started && swapped)
+		tell_if_misfit(map);
 	if (has_started || lmid != LM_ID_BASE)
 		return 0;
 	if (program)
