@@ -69,8 +69,11 @@ static void commit_while_quiet(void *recording)
 
 static void tell(const struct xt_recorded_file *file)
 {
-	xt_tell("Wrote %s (%s task%s)", file->path, xt_show_count(file->tasks).text,
-		file->tasks == 1 ? "" : "s");
+	if (file->tasks)
+		xt_tell("Wrote %s (%s task%s)", file->path, xt_show_count(file->tasks).text,
+			file->tasks == 1 ? "" : "s");
+	else
+		xt_tell("Wrote %s", file->path);
 	if (print_paths)
 		printf("%s%c", file->path, '\0');
 }

@@ -170,3 +170,14 @@ build_arm() {
 	same "$(names in.data)" '[cut off];leaf'
 	holds "$(warned in.data)" 'cannot unwind this architecture (ppc64le)'
 }
+
+@test "generated code is cut off by a short copy, or by a frame pointer that is none" {
+	local -A causes=([4200]=short_stack_copy [7]=jit_frames [999999]=jit_frames)
+	for pointer in "${!causes[@]}"; do
+		{
+			begin x86_64 $((7 << 6)) && map 1 //anon
+			for time in {2..9}; do copied "$time" "$pointer 4096 $((BASE))" 0 0; done # rbp, rsp and rip
+		} >in.data
+		same "$(rows warning 'select(.kind != "jit_symbols").kind' in.data)" "\"${causes[$pointer]}\""
+	done
+}

@@ -205,10 +205,12 @@ static void add_unwound(struct xt_chains *chains, struct xt_perf_process *proces
 		result = xt_unwind_step(&unwind, mapping->binary,
 					(int64_t)(address - mapping->begin + mapping->offset));
 	}
+	bool is_stuck = result != XT_UNWIND_ROOT && result != XT_UNWIND_SHORT && mapping;
 	if (result == XT_UNWIND_SHORT && sample->stack_is_full)
 		cut_off(chains, XT_FLAW_SHORT_COPY, NULL);
-	else if (result != XT_UNWIND_ROOT && result != XT_UNWIND_SHORT && mapping &&
-		 (!mapping->binary || xt_binary_path(mapping->binary)))
+	else if (is_stuck && !mapping->binary)
+		cut_off(chains, XT_FLAW_JIT_FRAME, NULL);
+	else if (is_stuck && xt_binary_path(mapping->binary))
 		cut_off(chains, XT_FLAW_NO_RULES, mapping->path);
 	else /* In a missing binary, an exec, or a fault on the stack's own page. */
 		chains->is_cut_off |= result != XT_UNWIND_ROOT;

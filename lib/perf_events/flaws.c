@@ -19,6 +19,9 @@ static const struct {
 			      "raise the sysctl kernel.perf_event_max_stack", 1},
 	[XT_FLAW_NO_RULES] = {"no_unwind_rules", "are cut off in code that cannot be unwound",
 			      "build it with -fasynchronous-unwind-tables", 2},
+	[XT_FLAW_JIT_FRAME] =
+		{"jit_frames", "are cut off in generated code",
+		 "have the runtime keep frame pointers (for Java, -XX:+PreserveFramePointer)", 2},
 	[XT_FLAW_MACHINE] = {"foreign_stack",
 			     "are cut off, since xtop cannot unwind this architecture",
 			     "record frame pointers instead (--stack-size 0; for perf, -g)", 0},

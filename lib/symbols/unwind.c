@@ -251,12 +251,15 @@ static enum xt_unwind_result follow_rules(struct xt_unwind *unwind, const struct
 /* The frame pointer leads to a pair: the caller's frame pointer, and the return address. */
 static enum xt_unwind_result follow_frame_pointer(struct xt_unwind *unwind)
 {
+	enum { LARGEST_FRAME = 64 << 10 };
 	const struct xt_machine *machine = unwind->machine;
 	uint64_t *registers = unwind->registers, pair = registers[machine->frame_pointer];
-	if (pair < registers[machine->stack_pointer] ||
-	    !load(unwind, pair, &registers[machine->frame_pointer]) ||
-	    !load(unwind, pair + 8, &registers[machine->program_counter]))
+	/* Any farther up, and the register more likely holds something else. */
+	if (pair - registers[machine->stack_pointer] > LARGEST_FRAME)
 		return XT_UNWIND_STUCK;
+	if (!load(unwind, pair, &registers[machine->frame_pointer]) ||
+	    !load(unwind, pair + 8, &registers[machine->program_counter]))
+		return XT_UNWIND_SHORT;
 	registers[machine->program_counter] &= machine->address_mask;
 	registers[machine->stack_pointer] = pair + 16;
 	return XT_UNWOUND_CALL;
