@@ -35,9 +35,11 @@ static const char *what_else(const struct xt_input *input)
 		return "it is empty";
 	if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))
 		return "it is UTF-16 text; save it as UTF-8, or pass it through 'iconv -f UTF-16'";
+	if (g_str_has_prefix(text, "\"Kind\",\"Agent_Id\""))
+		return "it is rocprofv3's CSV; record with --output-format rocpd or json";
 	if (g_str_has_prefix(text, "SQLite format 3"))
-		return "it is an SQLite file, but not one of xtop, Nsight Systems, rocprof or "
-		       "Ascend";
+		return "it is an SQLite file, but not one of xtop, Nsight Systems, rocprofv3, rpd "
+		       "or Ascend";
 	if (g_str_has_suffix(input->name, ".xplane.pb"))
 		return "it is XLA's own form; read the .trace.json.gz beside it";
 	if (g_str_has_prefix(text, "PK\x03\x04"))

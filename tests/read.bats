@@ -47,6 +47,10 @@ ids() {
 	refuses 1 "cannot open 'absent': No such file" xtop task absent
 	refuses 1 "'empty': it is empty" xtop task empty
 	refuses 1 'in no format that xtop knows' xtop task prose
+	echo '"Kind","Agent_Id","Queue_Id"' >kernel_trace.csv
+	refuses 1 '--output-format rocpd' xtop task kernel_trace.csv
+	cp prose host.xplane.pb
+	refuses 1 '.trace.json.gz beside it' xtop task host.xplane.pb
 	refuses 1 'UTF-16' xtop task wide
 	refuses 1 'cut short' xtop task cut.gz
 	refuses 1 "no profile in 'bare'" xtop task bare

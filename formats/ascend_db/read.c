@@ -29,12 +29,14 @@
 	"CASE {type} WHEN 50002 THEN iif({@name} GLOB 'Dequeue*', 'dequeue', 'enqueue') " \
 	"WHEN 50003 THEN 'python_function' WHEN 50004 THEN 'mstx' ELSE 'cpu_op' END"
 
+/* As one text, since SQLite would scan the whole list for each row value that is not IN it. */
+#define WHOLE "printf('%d %d %d %d', {deviceId}, {streamId}, {taskId}, {connectionId})"
+
 /* A kernel of several parts, or a collective, also has a row that only spans those parts. */
 static const char task_condition[] =
-	"WHERE operator.key NOTNULL OR kind({@taskType}) NOTNULL AND NOT ifnull("
-	"{contextId} = 4294967295 AND ({deviceId}, {streamId}, {taskId}, {connectionId}) IN "
-	"(SELECT {deviceId}, {streamId}, {taskId}, {connectionId} FROM TASK AS e "
-	"WHERE {contextId} != 4294967295), 0)";
+	"WHERE operator.key NOTNULL OR kind({@taskType}) NOTNULL AND "
+	"({contextId} IS NOT 4294967295 OR " WHOLE " NOT IN "
+	"(SELECT " WHOLE " FROM TASK AS e WHERE {contextId} != 4294967295))";
 
 static const char operator_columns[] =
 	"{@name} AS name, json_object('Type', {@opType}, 'Accelerator Core', {@taskType}, "
