@@ -40,8 +40,11 @@ load reference
 	for seed in $(seeds 4); do
 		for run in 1 2 3 4; do random program $((seed + 4 * run)) 16 >"$run.jsonl"; done
 		gate=(--fail-over 2ns --gate-communication)
-		expect ".[:2] | change_rows(1; 2)" "sort_by(.figure, .kernel)" diff "${gate[@]}" {1,2}.jsonl
-		expect "change_rows(2; 2)" "sort_by(.figure, .kernel)" diff "${gate[@]}" {1,2}.jsonl --vs {3,4}.jsonl
+		expect ".[:2] | change_rows(1; {ns: 2, communication: true})" "sort_by(.figure, .kernel)" diff "${gate[@]}" {1,2}.jsonl
+		expect "change_rows(2; {ns: 2, communication: true})" "sort_by(.figure, .kernel)" diff "${gate[@]}" {1,2}.jsonl --vs {3,4}.jsonl
+		expect ".[:2] | change_rows(1; {fraction: 0.25})" "sort_by(.figure, .kernel)" diff --fail-over 25% {1,2}.jsonl
+		expect ".[2:] | change_rows(1; {fraction: 0.5, ns: 9})" "sort_by(.figure, .kernel)" \
+			diff --fail-over 50% --fail-over 9ns {3,4}.jsonl
 		verify diff {1,2,3,4}.jsonl
 	done
 }

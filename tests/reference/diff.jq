@@ -30,18 +30,33 @@ def side($figure):
   | {ns: ($runs | mean), count: (map(each(.count) | mean) | mean), range: ($runs | max - min),
      deviation: (map(each(.ns) | deviation) | max)};
 
-# The first $base profiles are the base, and the limit is a time.
-def change_rows($base; $limit):
-  map(step_parts) as $steps | ($steps | all(. != [])) as $per_step | (length > 2) as $repeated
+# Of the rows of a comparison. A gate has `ns`, `fraction` or both, and perhaps `communication`.
+def judged($gate; $collectives):
+  (map(select(.figure == "kernel").base_mean) | sum) as $device_ns
+  | (map(select(.figure == "exposed_communication").change_ns) + [0] | max) as $exposed_ns
+  | map(del(.base_mean)
+    | (if $gate.communication then .change_ns
+       elif .figure == "elapsed" then .change_ns - $exposed_ns
+       elif .figure == "exposed_communication" or (.kernel | IN($collectives[])) then 0
+       else .change_ns end) as $growth
+    | .regression = ($growth > ([0, $gate.ns, ($gate.fraction // 0) * .base_ns, .spread_ns] | max)
+                     and ($gate.ns != null or $growth >= $device_ns / 100)));
+
+# The first $base profiles are the base.
+def change_rows($base; $gate):
+  [.[] | map(select(.type == "task" and .active)) | group_by(.kernel)[]
+   | max_by([(.active | len), ({communication: 1, memory: 2}[.kind // ""] // 0)])
+   | select(.kind == "communication").kernel] as $collectives
+  | map(step_parts) as $steps | ($steps | all(. != [])) as $per_step | (length > 2) as $repeated
   | if $per_step then $steps else map(whole_part) end | . as $runs
   | [.[][][] | select(.ns > 0 or .figure != "exposed_communication") | {kernel, figure}] | unique
   | map(. as $figure | ($runs[:$base] | side($figure)) as $old | ($runs[$base:] | side($figure)) as $new
-    | . + {$per_step, base_ns: ($old.ns | round), new_ns: ($new.ns | round),
+    | . + {$per_step, base_mean: $old.ns, base_ns: ($old.ns | round), new_ns: ($new.ns | round),
            spread_ns: (if $repeated then [$old.range, $new.range] | max
                        elif $per_step then [$old.deviation, $new.deviation] | 2 * max | round else null end)}
     | .change_ns = .new_ns - .base_ns | .change_fraction = (.base_ns as $before | .change_ns | over($before))
     | if .figure == "kernel" then .base_count = $old.count | .new_count = $new.count else . end
     | .status = if .base_count == 0 then "came" elif .new_count == 0 then "went"
-        elif .change_ns > 0 then "grew" elif .change_ns < 0 then "shrank" else "same" end
-    | .regression = (.change_ns > ([$limit, .spread_ns] | max))
-    | .spread_ns |= if . then any_of(. + (-1e-9, 1e-9) | round) else . end);
+        elif .change_ns > 0 then "grew" elif .change_ns < 0 then "shrank" else "same" end)
+  | judged($gate; $collectives)
+  | map(.spread_ns |= if . then any_of(. + (-1e-9, 1e-9) | round) else . end);
