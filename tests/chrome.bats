@@ -172,6 +172,7 @@ SDMA,communication,3,4,,,1000,,'
 ["cuLaunchKernel","api",null,null]
 ["MemcpyH2D","api",null,null]
 ["dot.1",null,null,2]'
+	same "$(grep -v 'Stream #14' "$TRACES/xla.json" | rows task 'select(.thread == 14).kernel' -)" '"CopyHostToDevice"'
 }
 
 @test "XLA: a TPU's innermost operations are the tasks, in the steps that it marks" {

@@ -91,6 +91,13 @@ static void take_tpu_operation(struct xt_trace *trace, const struct xt_event *ev
 	xt_linker_end_row(trace->linker, XT_NULL);
 }
 
+/* The lines that repeat the streams have ids from 0xdeadbeef up. */
+static bool is_on_stream(const struct xt_event *event, const char *line, int64_t tid)
+{
+	return (line && g_str_has_prefix(line, "Stream #")) ||
+	       (tid < 0xdeadbeef && xt_event_has_arg(event, "correlation_id"));
+}
+
 static void take_device_range(struct xt_trace *trace, const struct xt_event *event,
 			      const struct xt_trace_process *process)
 {
@@ -101,7 +108,7 @@ static void take_device_range(struct xt_trace *trace, const struct xt_event *eve
 		return;
 	slice.device = process->device;
 	slice.tid = tid;
-	if (line && g_str_has_prefix(line, "Stream #"))
+	if (is_on_stream(event, line, tid))
 		take_stream_event(trace, event, &slice);
 	else if (is_tpu(process) && g_strcmp0(line, "XLA Ops") == 0)
 		take_tpu_operation(trace, event, &slice);
