@@ -41,7 +41,8 @@ static void read_event_names(struct xt_perf_session *session, struct xt_cursor d
 	for (guint at = 0; at < MIN(count, session->events.list->len); at++) {
 		xt_take(&data, attr_size, 1);
 		uint32_t ids = xt_take_u32(&data);
-		xt_perf_name_event(session->events.list->pdata[at], take_string(&data));
+		xt_perf_name_event(&session->events, session->events.list->pdata[at],
+				   take_string(&data));
 		xt_take(&data, ids, sizeof(uint64_t));
 	}
 }
@@ -82,7 +83,8 @@ void xt_perf_read_feature(struct xt_source *source, struct xt_perf_session *sess
 		session->chains.kernel.release = g_strdup(take_string(&data));
 		break;
 	case XT_PERF_ARCH:
-		session->chains.machine = g_intern_string(take_string(&data));
+		session->chains.machine =
+			g_string_chunk_insert_const(session->events.names, take_string(&data));
 		break;
 	case XT_PERF_CMDLINE:
 		read_command(source, data);

@@ -39,13 +39,14 @@ static void free_event(void *item)
 void xt_perf_events_init(struct xt_perf_events *events)
 {
 	*events = (struct xt_perf_events){g_ptr_array_new_with_free_func(free_event),
-					  g_hash_table_new(NULL, NULL)};
+					  g_hash_table_new(NULL, NULL), g_string_chunk_new(4096)};
 }
 
 void xt_perf_events_clear(struct xt_perf_events *events)
 {
 	g_ptr_array_unref(events->list);
 	g_hash_table_unref(events->by_id);
+	g_string_chunk_free(events->names);
 }
 
 static const char *generic_name(const struct perf_event_attr *attr)
@@ -68,7 +69,7 @@ struct xt_perf_event *xt_perf_add_event(struct xt_perf_events *events, const voi
 			? g_strdup_printf("r%" PRIx64, config)
 			: g_strdup_printf("event-%u-%" PRIu64, event->attr.type, config);
 	const char *name = generic_name(&event->attr);
-	event->name = name ? name : g_intern_string(numbers);
+	event->name = name ? name : g_string_chunk_insert_const(events->names, numbers);
 	g_ptr_array_add(events->list, event);
 	return event;
 }
@@ -78,7 +79,8 @@ void xt_perf_add_id(struct xt_perf_events *events, struct xt_perf_event *event, 
 	g_hash_table_insert(events->by_id, GSIZE_TO_POINTER(id), event);
 }
 
-void xt_perf_name_event(struct xt_perf_event *event, const char *spelling)
+void xt_perf_name_event(struct xt_perf_events *events, struct xt_perf_event *event,
+			const char *spelling)
 {
 	if (generic_name(&event->attr) || !*spelling)
 		return;
@@ -88,7 +90,7 @@ void xt_perf_name_event(struct xt_perf_event *event, const char *spelling)
 		*modifiers = '\0';
 	if (event->attr.type == PERF_TYPE_TRACEPOINT)
 		*strchrnul(name, '/') = '\0';
-	event->name = g_intern_string(name);
+	event->name = g_string_chunk_insert_const(events->names, name);
 }
 
 bool xt_perf_parse_event(const char *name, struct perf_event_attr *attr)

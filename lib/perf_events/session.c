@@ -116,7 +116,7 @@ void xt_perf_map(struct xt_perf_session *session, struct xt_perf_process *proces
 {
 	if (mapping.end <= mapping.begin)
 		return;
-	mapping.path = g_intern_string(mapping.path);
+	mapping.path = g_string_chunk_insert_const(session->events.names, mapping.path);
 	if (!is_generated(mapping.path)) {
 		if (!build_id)
 			build_id = g_hash_table_lookup(session->build_ids, mapping.path);

@@ -12,7 +12,7 @@ struct field {
 };
 
 /* Each line is like `field:char prev_comm[16];	offset:8;	size:16;	signed:0;`. */
-static GArray *parse_fields(const char *format)
+static GArray *parse_fields(const char *format, GStringChunk *names)
 {
 	GArray *fields = g_array_new(FALSE, FALSE, sizeof(struct field));
 	g_autoptr(GRegex) pattern = g_regex_new(
@@ -25,7 +25,7 @@ static GArray *parse_fields(const char *format)
 		g_auto(GStrv) parts = g_match_info_fetch_all(match);
 		const char *type = parts[1], *name = parts[2];
 		bool is_array = *parts[3] || strchr(type, '[');
-		struct field field = {.name = g_intern_string(name),
+		struct field field = {.name = g_string_chunk_insert_const(names, name),
 				      .offset = (uint32_t)g_ascii_strtoull(parts[4], NULL, 10),
 				      .size = (uint32_t)g_ascii_strtoull(parts[5], NULL, 10),
 				      .is_signed = *parts[6] == '1',
@@ -55,7 +55,7 @@ void xt_perf_read_formats(struct xt_perf_events *events, struct xt_cursor data)
 		if (end) {
 			g_autofree char *format =
 				g_strndup((const char *)begin, (size_t)(end - begin));
-			event->fields = parse_fields(format);
+			event->fields = parse_fields(format, events->names);
 		}
 	}
 }
