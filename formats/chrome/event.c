@@ -77,21 +77,27 @@ bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_sha
 	return json.state == XT_JSON_FINE;
 }
 
-struct xt_json_value xt_event_arg(const struct xt_event *event, const char *name)
+/* Sums the digits of a little-endian word in pairs, then fours, then whole. False for other text.
+ */
+static bool add_eight_digits(const char *at, uint64_t *number)
 {
-	size_t length = strlen(name);
-	for (size_t at = 0; at < event->arg_count; at++) {
-		const struct xt_event_arg *arg = &event->arg_list[at];
-		if (arg->key.length == length && memcmp(arg->key.text, name, length) == 0)
-			return arg->value;
-	}
-	bool has_more = event->arg_count == XT_MOST_ARGS;
-	return has_more ? xt_json_get(&event->is.args, name) : (struct xt_json_value){0};
+	const uint64_t each = 0x0101010101010101;
+	uint64_t word;
+	memcpy(&word, at, sizeof word);
+	word ^= '0' * each;
+	if ((word | (word + 6 * each)) & 0xf0 * each)
+		return false;
+	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+	*number = *number * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+	return true;
 }
 
 /* Nearly every number is a few plain digits, which cannot overflow. This reads those. */
-static const char *add_digits(const char *at, const char *end, uint64_t *number)
+XT_QUICK const char *add_digits(const char *at, const char *end, uint64_t *number)
 {
+	while (end - at >= 8 && add_eight_digits(at, number))
+		at += 8;
 	for (; at < end && (unsigned char)(*at - '0') < 10; at++)
 		*number = *number * 10 + (uint64_t)(*at - '0');
 	return at;

@@ -32,8 +32,16 @@ struct xt_event {
  * is not sound. */
 bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_shapes *shapes);
 
-/* A member of `args`, which may be absent. */
-struct xt_json_value xt_event_arg(const struct xt_event *event, const char *name);
+/* A member of `args`, which may be absent. Inline, so that a literal name is a few comparisons. */
+static inline __attribute__((always_inline)) struct xt_json_value
+xt_event_arg(const struct xt_event *event, const char *name)
+{
+	for (size_t at = 0; at < event->arg_count; at++)
+		if (xt_json_is(&event->arg_list[at].key, name))
+			return event->arg_list[at].value;
+	bool has_more = event->arg_count == XT_MOST_ARGS;
+	return has_more ? xt_json_get(&event->is.args, name) : (struct xt_json_value){0};
+}
 
 /* Producers write numbers with and without quotes. Null for anything else. */
 int64_t xt_event_int(struct xt_json_value value);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "chrome/event.h"
 #include "stream/selection.h"
 
 enum { TASKS = 4 };
@@ -88,6 +89,22 @@ static void test_bad_bytes(const void *bare)
 		}
 }
 
+static void test_numbers(void)
+{
+	g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+	for (int round = 0; round < 20000; round++) {
+		uint64_t bits = (uint64_t)g_rand_int(dice) << 32 | g_rand_int(dice);
+		int64_t ns = (int64_t)(bits >> g_rand_int_range(dice, 1, 64));
+		g_autofree char *text =
+			g_strdup_printf("%" G_GINT64_FORMAT ".%03d", ns / 1000, (int)(ns % 1000));
+		struct xt_json_value time = {text, strlen(text)}, whole = {text, strlen(text) - 4};
+		g_assert_cmpint(xt_event_ns(time), ==, ns);
+		g_assert_cmpint(xt_event_int(whole), ==, ns / 1000);
+		text[g_rand_int_range(dice, 0, (int)whole.length)] = "/:?\xb5\xfa"[round % 5];
+		g_assert_false(xt_known(xt_event_ns(time)) || xt_known(xt_event_int(whole)));
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -95,5 +112,6 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/chrome/cuts/array", "bare", test_cuts);
 	g_test_add_data_func("/chrome/bad-bytes/object", NULL, test_bad_bytes);
 	g_test_add_data_func("/chrome/bad-bytes/array", "bare", test_bad_bytes);
+	g_test_add_func("/chrome/numbers", test_numbers);
 	return g_test_run();
 }
