@@ -1,4 +1,5 @@
 /* The public API: each call is a test and, if somebody reads, one event. */
+#define XPTI_NO_INLINE
 #include "probe/xpti.h"
 
 #include <stdio.h>

@@ -81,6 +81,31 @@ xpti_range xpti_range_begin(const char *name);
 xpti_range xpti_step_begin(int64_t number);
 void xpti_range_end(xpti_range range);
 
+/* While nobody records every task is 0, and testing that here spares three calls in four. */
+#ifndef XPTI_NO_INLINE
+static inline void xpti_inline_launch(xpti_task task, struct xpti_place place, uint64_t ticks)
+{
+	if (task)
+		xpti_launch(task, place, ticks);
+}
+
+static inline void xpti_inline_terminate(xpti_task task, uint64_t ticks)
+{
+	if (task)
+		xpti_terminate(task, ticks);
+}
+
+static inline void xpti_inline_complete(xpti_task task)
+{
+	if (task)
+		xpti_complete(task);
+}
+
+#define xpti_launch xpti_inline_launch
+#define xpti_terminate xpti_inline_terminate
+#define xpti_complete xpti_inline_complete
+#endif
+
 #ifdef __cplusplus
 }
 #endif
