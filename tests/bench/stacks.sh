@@ -35,9 +35,10 @@ target "CPU against hotspot-perfparser's" "$cpu_ratio" 0.5
 target 'peak MB' "$peak" 200
 
 # perf counts an inlined function's samples for the function that holds it. Code without a symbol
-# is told by its address, and perf counts some stubs for _init, so all those count as one.
+# is told by its address, perf counts some stubs for _init, and it cannot name the vDSO without its
+# cache, so all those count as one.
 totals() {
-	awk -F '\t' '{ samples[$2 ~ /0x|@plt|unknown|^_init$/ ? "unnamed" : $2] += $1 }
+	awk -F '\t' '{ samples[$2 ~ /0x|@plt|unknown|^_init$|^__vdso_/ ? "unnamed" : $2] += $1 }
 		END { for (name in samples) print samples[name], name }' | sort -k 1,1nr -k 2
 }
 perf report -i stacks.data --stdio --no-children --no-inline -g none -F sample,sym -t $'\t' 2>/dev/null |
