@@ -236,6 +236,19 @@ SDMA,communication,3,4,,,1000,,'
 	same "$(jq .duration.host.count map.json)" "$(cut -d' ' -f1 totals)"
 }
 
+@test "a large file, which a second thread reads, gives what a pipe gives, whatever its events' sizes" {
+	awk 'BEGIN {
+		print "["
+		for (at = 0; at < 160; at++)
+			printf "{\"ph\":\"X\",\"ts\":%d,\"dur\":1,\"name\":\"%d%*s\"}%s\n",
+				at, at, at % 40 == 39 ? 8000 : at * 97 % 7000, "", at == 150 ? "@" : ","
+	}' | sed -E '5~3s/( +)/\1\1\1\1\1\1/; 41s/( +)/&&&&&&&&&&/' >large.json
+	(($(wc -c <large.json) > 1400000))
+	xtop-read - < <(cat large.json) | xtop-jsonl 2>/dev/null | grep -v '"header"' >piped
+	same "$(grep -c '"span"' piped) $(grep -c "at byte $(grep -bo @ large.json | cut -d: -f1):" piped)" '160 1'
+	xtop-read large.json | xtop-jsonl 2>/dev/null | grep -v '"header"' | cmp - piped
+}
+
 @test "xtop's own JSON timeline reads back as the same profiles" {
 	local inputs=("$SMALL" "$TRACES/ascend.json")
 	xtop convert --json -o both.json "${inputs[@]}"

@@ -1,5 +1,6 @@
 /* What shows a trace's producer may come after its events, and a pipe cannot be read twice.
  * So events that cannot be understood yet wait on disk. */
+#include "base/read_ahead.h"
 #include "base/spill.h"
 #include "chrome/chrome.h"
 #include "chrome/start.h"
@@ -156,6 +157,7 @@ static bool read_trace(struct xt_source *source)
 
 static void read_traces(struct xt_source *source)
 {
+	source->input = xt_read_ahead(source->input, source->input);
 	while (read_trace(source))
 		xt_source_next_profile(source);
 }

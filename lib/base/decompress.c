@@ -6,8 +6,6 @@
 
 #include "base/read_ahead.h"
 
-enum { WORTH_A_THREAD_BYTES = 1 << 20 };
-
 static const char gzip_magic[] = "\x1f\x8b", zstd_magic[] = "\x28\xb5\x2f\xfd";
 
 struct decoder {
@@ -110,6 +108,5 @@ struct xt_input *xt_decompress(struct xt_input *input)
 	plain->decoder = decoder;
 	plain->fill = gzip ? fill_from_gzip : fill_from_zstd;
 	plain->close = close_decoder;
-	bool is_large = input->path && input->status.st_size >= WORTH_A_THREAD_BYTES;
-	return is_large ? xt_read_ahead(plain, &input->err) : plain;
+	return xt_read_ahead(plain, input);
 }

@@ -65,20 +65,30 @@ void xt_input_close(struct xt_input *input)
 	g_free(input);
 }
 
+static size_t fill_own_buffer(struct xt_input *input)
+{
+	if (input->size + READ_BYTES > input->capacity) {
+		input->capacity = 2 * input->size + READ_BYTES;
+		char *larger = memcpy(g_malloc(input->capacity + XT_INPUT_PADDING), input->data,
+				      input->size);
+		g_free(input->buffer);
+		input->buffer = larger;
+	} else if (input->data != input->buffer) {
+		memmove(input->buffer, input->data, input->size);
+	}
+	input->data = input->buffer;
+	return xt_failed(input->err) ? 0
+				     : input->fill(input, input->data + input->size,
+						   input->capacity - input->size);
+}
+
 bool xt_input_more(struct xt_input *input)
 {
 	if (input->ended)
 		return false;
-	if (input->data != input->buffer)
-		memmove(input->buffer, input->data, input->size);
-	if (input->size + READ_BYTES > input->capacity) {
-		input->capacity = 2 * input->size + READ_BYTES;
-		input->buffer = g_realloc(input->buffer, input->capacity + XT_INPUT_PADDING);
-	}
-	input->data = input->buffer;
-	size_t count = xt_failed(input->err) ? 0
-					     : input->fill(input, input->data + input->size,
-							   input->capacity - input->size);
+	size_t count = input->lend && !xt_failed(input->err) ? input->lend(input) : 0;
+	if (count == 0)
+		count = fill_own_buffer(input);
 	input->size += count;
 	memset(input->data + input->size, 0, XT_INPUT_PADDING);
 	input->ended = count == 0;
@@ -127,6 +137,7 @@ static void start_again_from(struct xt_input *input, int copy)
 	lseek(copy, 0, SEEK_SET);
 	input->fd = copy;
 	input->fill = fill_from_fd;
+	input->lend = NULL;
 	input->offset = input->size = 0;
 	input->ended = false;
 	xt_input_more(input);

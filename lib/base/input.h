@@ -26,6 +26,9 @@ struct xt_input {
 	char *buffer, *copy_path;
 	size_t capacity;
 	size_t (*fill)(struct xt_input *input, char *bytes, size_t room);
+	/* Optional, and tried first: moves `data` to memory of the supplier's, where more bytes and
+	 * room for the padding follow it. Returns how many; 0 leaves it all to `fill`. */
+	size_t (*lend)(struct xt_input *input);
 	void (*close)(struct xt_input *input);
 	void *decoder;
 };

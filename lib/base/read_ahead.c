@@ -2,11 +2,12 @@
 
 #include <glib.h>
 
-enum { PIECES = 4, PIECE_BYTES = 256 << 10 };
+enum { PIECES = 4, PIECE_BYTES = 256 << 10, CARRIED_BYTES = 16 << 10 };
+enum { WORTH_A_THREAD_BYTES = 1 << 20 };
 
 struct piece {
 	size_t size, taken; /* An empty one ends the input. */
-	char bytes[PIECE_BYTES];
+	char room[CARRIED_BYTES + PIECE_BYTES + XT_INPUT_PADDING];
 };
 
 /* Pieces go round between the two queues. Only the thread uses `source` and `err`, until it has
@@ -16,14 +17,21 @@ struct ahead {
 	struct xt_error err;
 	GThread *thread;
 	GAsyncQueue *empty, *full;
-	struct piece *current, pieces[PIECES];
+	struct piece *current, *lent, pieces[PIECES];
 };
+
+/* Before them is room for what was left of the window. */
+static char *bytes_of(struct piece *piece)
+{
+	return piece->room + CARRIED_BYTES;
+}
 
 static void *fetch(void *context)
 {
 	struct ahead *ahead = context;
 	for (struct piece *piece; (piece = g_async_queue_pop(ahead->empty)) != (void *)ahead;) {
-		size_t size = ahead->source->fill(ahead->source, piece->bytes, PIECE_BYTES);
+		size_t size = ahead->source->fill(ahead->source, bytes_of(piece), PIECE_BYTES);
+		ahead->source->offset += size;
 		piece->size = size;
 		piece->taken = 0;
 		g_async_queue_push(ahead->full, piece);
@@ -33,12 +41,36 @@ static void *fetch(void *context)
 	return NULL;
 }
 
+static struct piece *current_piece(struct ahead *ahead)
+{
+	if (!ahead->current)
+		ahead->current = g_async_queue_pop(ahead->full);
+	return ahead->current;
+}
+
+static void take_back(struct ahead *ahead)
+{
+	if (ahead->lent)
+		g_async_queue_push(ahead->empty, g_steal_pointer(&ahead->lent));
+}
+
+static size_t lend(struct xt_input *input)
+{
+	struct ahead *ahead = input->decoder;
+	struct piece *piece = current_piece(ahead);
+	if (piece->size == 0 || piece->taken || input->size > CARRIED_BYTES)
+		return 0;
+	input->data = memcpy(bytes_of(piece) - input->size, input->data, input->size);
+	take_back(ahead);
+	ahead->lent = g_steal_pointer(&ahead->current);
+	return piece->size;
+}
+
 static size_t fill(struct xt_input *input, char *bytes, size_t room)
 {
 	struct ahead *ahead = input->decoder;
-	if (!ahead->current)
-		ahead->current = g_async_queue_pop(ahead->full);
-	struct piece *piece = ahead->current;
+	struct piece *piece = current_piece(ahead);
+	take_back(ahead);
 	if (piece->size == 0) {
 		input->damage = ahead->source->damage;
 		if (xt_failed(&ahead->err))
@@ -46,7 +78,7 @@ static size_t fill(struct xt_input *input, char *bytes, size_t room)
 		return 0;
 	}
 	size_t size = MIN(room, piece->size - piece->taken);
-	memcpy(bytes, piece->bytes + piece->taken, size);
+	memcpy(bytes, bytes_of(piece) + piece->taken, size);
 	piece->taken += size;
 	if (piece->taken == piece->size)
 		g_async_queue_push(ahead->empty, g_steal_pointer(&ahead->current));
@@ -64,8 +96,10 @@ static void stop(struct xt_input *input)
 	g_free(ahead);
 }
 
-struct xt_input *xt_read_ahead(struct xt_input *source, struct xt_error **source_err)
+struct xt_input *xt_read_ahead(struct xt_input *source, struct xt_input *file)
 {
+	if (!file->path || file->status.st_size < WORTH_A_THREAD_BYTES || source->ended)
+		return source;
 	struct ahead *ahead = g_new0(struct ahead, 1);
 	ahead->source = source;
 	ahead->empty = g_async_queue_new();
@@ -73,15 +107,20 @@ struct xt_input *xt_read_ahead(struct xt_input *source, struct xt_error **source
 	for (size_t at = 0; at < PIECES; at++)
 		g_async_queue_push(ahead->empty, &ahead->pieces[at]);
 	struct xt_input *input = xt_input_from_fd(-1, source->name, source->err);
+	input->data = source->data; /* The thread leaves the source's window alone. */
+	input->size = source->size;
+	input->offset = source->offset;
+	input->path = source->path;
 	input->status = source->status;
 	input->decoder = ahead;
 	input->fill = fill;
+	input->lend = lend;
 	input->close = stop;
-	*source_err = &ahead->err;
+	file->err = &ahead->err;
 	ahead->thread = g_thread_try_new("read ahead", fetch, ahead, NULL);
 	if (ahead->thread)
 		return input;
-	*source_err = source->err; /* A job at its limit of threads can still read. */
+	file->err = input->err; /* A job at its limit of threads can still read. */
 	ahead->source = NULL;
 	xt_input_close(input);
 	return source;
