@@ -77,8 +77,7 @@ bool xt_event_parse(struct xt_event *event, struct xt_json *place, struct xt_sha
 	return json.state == XT_JSON_FINE;
 }
 
-/* Sums the digits of a little-endian word in pairs, then fours, then whole. False for other text.
- */
+/* Sums a little-endian word's digits in pairs, then fours, then whole. False for other text. */
 static bool add_eight_digits(const char *at, uint64_t *number)
 {
 	const uint64_t each = 0x0101010101010101;

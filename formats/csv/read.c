@@ -56,8 +56,8 @@ static void add_column(struct reading *reading, const char *text)
 	if (strlen(column.name) > XT_LONGEST_NAME || reading->columns->len == XT_MOST_COLUMNS / 2)
 		fail(reading, "the heading may have %d columns, with names of up to %d bytes",
 		     XT_MOST_COLUMNS / 2, XT_LONGEST_NAME);
-	/* A column with no name is a row number, as pandas and R write. The stream uses the others.
-	 */
+	/* A column with no name is a row number, as pandas and R write.
+	 * The stream uses the others. */
 	if (!*column.name || strcmp(column.name, "type") == 0 || strcmp(column.name, "rows") == 0)
 		column.index = XT_DERIVED_COLUMN;
 	g_array_append_val(reading->columns, column);

@@ -1,5 +1,4 @@
-/* Moves the work behind an input, such as decompression or the kernel's copying, to a second core.
- */
+/* Moves the work behind an input, decompression or the kernel's copying, to a second core. */
 #pragma once
 #include "base/input.h"
 

@@ -7,8 +7,8 @@
 #include "probe/sockets.h"
 
 struct xt_grant {
-	int socket; /* Hold it open to keep the channel. It hangs up when the process ends or execs.
-		     */
+	/* Hold it open to keep the channel. It hangs up when the process ends or execs. */
+	int socket;
 	int memory;
 	uint32_t channel, session;
 };

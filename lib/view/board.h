@@ -6,8 +6,7 @@
 /* Each is NaN if unknown. */
 struct xt_rates {
 	double tasks_per_s;
-	double load; /* busy time over the threads' time; of one thread, if their number is unknown
-		      */
+	double load; /* busy time over the threads' time; of one, if their number is unknown */
 	double hit_rate[3];
 };
 

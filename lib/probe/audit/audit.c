@@ -2,8 +2,7 @@
  *
  * gcc's libgomp cannot be traced, but most of its programs run on LLVM's libomp, which can. Each
  * process gets libomp only if that has all it needs: a choice that a search path, which holds
- * for every child alike, could not make. The auditor also notices OpenCL, CUDA and HIP, for advice.
- */
+ * for every child alike, could not make. It also notices OpenCL, CUDA and HIP, for advice. */
 #include <libomp_symbols.h>
 #include <limits.h>
 #include <stdio.h>
