@@ -71,8 +71,7 @@ static const char *why_nothing(const struct xt_capture *capture, const struct xt
 		       "device (clinfo lists them, and pocl-opencl-icd makes the CPU one)";
 	if (seen->opencl && !recorded->events.processes)
 		return "the program loaded OpenCL, but never reached a driver (clinfo lists them, "
-		       "and "
-		       "pocl-opencl-icd makes the CPU one)";
+		       "and pocl-opencl-icd makes the CPU one)";
 	if (recorded->events.processes)
 		return "the program loaded OpenCL, OpenMP or libxpti, but ran no task there";
 	if (seen->untraced_openmp)

@@ -5,6 +5,7 @@
  * for every child alike, could not make. It also notices OpenCL, CUDA and HIP, for advice. */
 #include <libomp_symbols.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,19 +38,21 @@ static void tell(enum xt_message_type type)
 	told |= 1U << type;
 }
 
-static void tell_unswapped(const char *reason, const char *symbol)
+__attribute__((format(printf, 2, 3))) static void tell_text(enum xt_message_type type,
+							    const char *format, ...)
 {
-	struct xt_message message = {.type = XT_MESSAGE_UNSWAPPED};
-	snprintf(message.text, sizeof message.text, "'%s' stays on gcc's libgomp, since %s%s",
-		 basename((const char *)getauxval(AT_EXECFN)), reason, symbol);
+	struct xt_message message = {.type = type};
+	va_list args;
+	va_start(args, format);
+	vsnprintf(message.text, sizeof message.text, format, args);
+	va_end(args);
 	xt_socket_tell_recorder(&message, -1);
 }
 
-static void tell_opencl_loader(const char *path)
+static void tell_unswapped(const char *reason, const char *symbol)
 {
-	struct xt_message message = {.type = XT_MESSAGE_SAW_OPENCL};
-	snprintf(message.text, sizeof message.text, "%s", path);
-	xt_socket_tell_recorder(&message, -1);
+	tell_text(XT_MESSAGE_UNSWAPPED, "'%s' stays on gcc's libgomp, since %s%s",
+		  basename((const char *)getauxval(AT_EXECFN)), reason, symbol);
 }
 
 static bool suits_libomp(const struct link_map *object)
@@ -63,13 +66,9 @@ static bool suits_libomp(const struct link_map *object)
 /* By now libomp may be running, and cannot be taken back. */
 static void tell_if_misfit(const struct link_map *object)
 {
-	struct xt_message message = {.type = XT_MESSAGE_MISFIT};
 	const char *lacking = xt_import_libomp_lacks(object);
-	if (!lacking)
-		return;
-	snprintf(message.text, sizeof message.text, "'%s' needs %s", basename(object->l_name),
-		 lacking);
-	xt_socket_tell_recorder(&message, -1);
+	if (lacking)
+		tell_text(XT_MESSAGE_MISFIT, "'%s' needs %s", basename(object->l_name), lacking);
 }
 
 static bool may_swap(const struct link_map *object)
@@ -147,7 +146,7 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 	static const struct link_map *program;
 	static size_t tls_bytes;
 	if (starts_with(basename(map->l_name), "libOpenCL"))
-		tell_opencl_loader(map->l_name);
+		tell_text(XT_MESSAGE_SAW_OPENCL, "%s", map->l_name);
 	if (has_started && swapped)
 		tell_if_misfit(map);
 	if (has_started || lmid != LM_ID_BASE)
